@@ -1,0 +1,1 @@
+"""Queues, assignments, labels, agreement and releases."""

@@ -1,0 +1,133 @@
+"""The files of a release folder, and how to read them without a database. Times are seconds."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from corpus.transcript import Split
+from workspace.errors import Refused
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+Row = TypeVar("Row")
+
+
+class ReleasedUtterance(Struct, gc=False):
+    index: int
+    start: float
+    end: float
+    speaker: str
+    text: str
+    word_count: int
+    estimated: bool
+
+
+class SummaryLabelRow(Struct):
+    annotator: str
+    """A pseudonym."""
+    extract: list[int]
+    abstract: str
+    chitchat: bool
+    model_made: bool
+
+
+class SummaryRow(Struct):
+    """One labelled clip, in the table `summaries`."""
+
+    recording: str
+    clip: int
+    start: float
+    end: float
+    language: str
+    utterances: list[ReleasedUtterance]
+    reference: SummaryLabelRow
+    labels: list[SummaryLabelRow]
+    """Every accepted label, earliest first. The reference is one of them."""
+
+
+class RecordingAbstractRow(Struct):
+    annotator: str
+    text: str
+
+
+class RecordingRow(Struct):
+    """One selected recording, labelled or not, in the table `recordings`. It is also a valid bundle line."""
+
+    id: str
+    title: str
+    description: str
+    group: str
+    split: Split
+    language: str
+    source_url: str
+    licence: str
+    duration: float
+    media: str
+    fingerprint: str
+    """A hash of the transcript's words, equal for identical transcripts whatever their ids."""
+    selected_clips: list[int]
+    chitchat_clips: list[int]
+    abstracts: list[RecordingAbstractRow]
+    utterances: list[ReleasedUtterance]
+
+
+class ReleasedFile(Struct, omit_defaults=True):
+    sha256: str
+    bytes: int
+    rows: int | None = None
+
+
+class LeftOut(Struct):
+    what: str
+    why: str
+    count: int
+
+
+class Manifest(Struct):
+    format_version: int
+    project: str
+    clip_seconds: int
+    selection: dict[str, Any]
+    split_plan: dict[str, Any]
+    left_out: list[LeftOut]
+    files: dict[str, ReleasedFile]
+    """Keyed by path inside the folder, such as `summaries/train.jsonl`."""
+
+
+def table_file(table: str, split: Split) -> str:
+    return f"{table}/{split}.jsonl"
+
+
+def read_manifest(release: Path) -> Manifest:
+    try:
+        fields = msgspec.json.decode((release / MANIFEST).read_bytes(), type=dict[str, Any])
+        if fields.get("format_version") != FORMAT_VERSION:
+            raise Refused(f"{release} has a release format that this version of Earmark does not know.")
+        return msgspec.convert(fields, Manifest)
+    except OSError:
+        raise Refused(f"{release} is not a release folder: it has no {MANIFEST}.") from None
+    except msgspec.DecodeError as error:
+        raise Refused(f"{release / MANIFEST} is damaged: {error}.") from None
+
+
+def release_hash(release: Path) -> str:
+    """Identifies a release by its content, since the manifest holds the hash of every other file."""
+    return hashlib.sha256((release / MANIFEST).read_bytes()).hexdigest()
+
+
+def read_table(release: Path, table: str, split: Split, row_type: type[Row]) -> Iterator[Row]:
+    """The rows of one split, after checking the file against the manifest."""
+    name = table_file(table, split)
+    listed = read_manifest(release).files.get(name)
+    if listed is None or not (release / name).is_file():
+        raise Refused(f"{release} has no {name}.")
+    with (release / name).open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != listed.sha256:
+            raise Refused(f"{release / name} was changed after the release was made.")
+        file.seek(0)
+        yield from map(msgspec.json.Decoder(row_type).decode, file)

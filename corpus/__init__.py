@@ -1,0 +1,1 @@
+"""Recordings, clips, selection, splits and media."""

@@ -1,0 +1,131 @@
+"""Django's settings. The environment variables that people set are listed in docs/running.md."""
+
+import os
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from workspace.home import find_home, secret_key
+
+EARMARK_HOME = find_home()
+try:
+    SECRET_KEY = secret_key(EARMARK_HOME)
+except OSError as error:
+    raise SystemExit(f"The data folder {EARMARK_HOME} cannot be used: {error.strerror}.") from None
+
+PUBLIC_URL = os.environ.get("PUBLIC_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise SystemExit("PUBLIC_URL must be an address with no path, such as https://earmark.example.org.")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+INSTALLED_APPS = [
+    "earmark",
+    "frontend",
+    "models_bench",
+    "annotation",
+    "corpus",
+    "workspace",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "frontend.middleware.PageMiddleware",
+]
+
+ROOT_URLCONF = "earmark.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+            ],
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": EARMARK_HOME / "earmark.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # Writers queue at BEGIN, so a transaction never fails halfway for want of the lock.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 120,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+AUTH_USER_MODEL = "workspace.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+MEDIA_ROOT = EARMARK_HOME
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+
+STATIC_URL = "/static/"
+# Files are served straight from the installed packages, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+BROKER_URL = os.environ.get("BROKER_URL") or f"sqla+sqlite:///{EARMARK_HOME / 'broker.sqlite3'}"
+JOB_HEARTBEAT_SECONDS = 1.0
+JOB_STALE_SECONDS = 15.0
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "workspace.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["workspace.api.json.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["workspace.api.json.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "workspace.api.errors.answer_refusal",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Earmark",
+    "VERSION": version("earmark"),
+    "OAS_VERSION": "3.1.0",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    # A refused request is the caller's news, not the operator's.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

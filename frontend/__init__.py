@@ -1,0 +1,1 @@
+"""Pages. They show state and call the API; no rules live here."""

@@ -1,0 +1,98 @@
+"""What every `earmark` command shares: help with an example, `--json`, progress and one-line errors."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from tqdm import tqdm
+
+from workspace.errors import Refused
+from workspace.home import prepare_database
+from workspace.progress import Progress
+
+DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
+
+
+class TerminalProgress(Progress):
+    """A bar for each stage, on standard error and only where that is a terminal."""
+
+    def __init__(self) -> None:
+        self._stage: str | None = None
+        self._bar: tqdm[Any] | None = None
+
+    def advance(self, stage: str, done: float, total: float) -> None:
+        if self._bar is None or stage != self._stage:
+            self.close()
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            self._stage = stage
+            self._bar = tqdm(desc=stage, total=total, leave=False, disable=None, bar_format=layout)
+        self._bar.update(done - self._bar.n)
+
+    def log(self, line: str) -> None:
+        tqdm.write(line, file=sys.stderr)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+class EarmarkCommand(BaseCommand):
+    example: str
+    needs_database = True
+    reports = True
+    """Whether it takes `--json`."""
+    requires_system_checks: list[str] = []
+
+    def run(self, options: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(
+            prog_name,
+            subcommand,
+            epilog=f"example:\n  {self.example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        if self.reports:
+            parser.add_argument("--json", action="store_true", help="print the result as JSON")
+        for action in parser._actions:
+            if action.dest in DJANGO_OPTIONS:
+                action.help = argparse.SUPPRESS
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.progress = TerminalProgress()
+        self._as_json = options.get("json", False)
+        try:
+            if self.needs_database:
+                prepare_database()
+            self.run(argparse.Namespace(**options))
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from None
+        except BrokenPipeError:
+            # The reader left, as `head` does. Python would complain again when it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}." if error.filename else error) from None
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.", returncode=130) from None
+        finally:
+            self.progress.close()
+
+    def report(self, result: object, text: str) -> None:
+        """Prints `result` under `--json`, and `text` otherwise."""
+        self.progress.close()
+        self.stdout.write(msgspec.json.encode(result).decode() if self._as_json else text)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns: the first to the left, the rest to the right."""
+    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
+    )
