@@ -1,0 +1,1 @@
+"""Agreement between annotators. The measures take plain values; `report` feeds them from the database."""
