@@ -1,0 +1,1 @@
+"""Words, stems, sentences and ROUGE, by language."""
