@@ -1,0 +1,68 @@
+"""Earmark's own format: JSON Lines, one recording a line."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from corpus.readers.annotations import annotation_draft
+from corpus.readers.draft import Draft, DraftUtterance, DraftWord
+from corpus.readers.faults import Fault
+from corpus.readers.source import Source, json_values, shaped
+from corpus.transcript import Transcript
+
+DECODER = msgspec.json.Decoder(Draft, strict=False)
+
+
+def recognises(source: Source) -> bool:
+    # AssemblyAI's results have an id and utterances too, but in milliseconds.
+    return not source.fields.isdisjoint({"id", "utterances"}) and "audio_url" not in source.fields
+
+
+def read(source: Source) -> Iterator[tuple[int, Draft]]:
+    if not source.first_line_fields:
+        yield from ((line, shaped(value, Draft, line)) for line, value in source.json)
+        return
+    for line, content in source.byte_lines():
+        try:
+            drafts = [DECODER.decode(content)]
+        except (ValueError, RecursionError):
+            drafts = _read_slowly(content, line)
+        yield from ((line, draft) for draft in drafts)
+
+
+def _read_slowly(content: bytes, line: int) -> list[Draft]:
+    """Takes what the fast decoder will not, such as NaN, and otherwise says what is wrong."""
+    try:
+        text = content.decode()
+    except UnicodeDecodeError:
+        raise Fault("the text is not UTF-8. Save the file as UTF-8", line) from None
+    return [shaped(value, Draft, line) for _, value in json_values(text, line)]
+
+
+def bundle_line(transcript: Transcript) -> bytes:
+    """One line of a bundle, with its line feed. Reading it gives the same transcript."""
+    draft = Draft(
+        id=transcript.id,
+        title=transcript.title or None,
+        description=transcript.description or None,
+        group=transcript.group or None,
+        split=transcript.split,
+        language=transcript.language,
+        source_url=transcript.source_url or None,
+        licence=transcript.licence or None,
+        duration=transcript.duration_ms / 1000,
+        media=transcript.media or None,
+        utterances=[
+            DraftUtterance(
+                start=each.start_ms / 1000,
+                end=each.end_ms / 1000,
+                speaker=each.speaker or None,
+                text=each.text,
+                words=[DraftWord(w.text, w.start_ms / 1000, w.end_ms / 1000) for w in each.words] or None,
+                estimated=each.estimated or None,
+            )
+            for each in transcript.utterances
+        ],
+        annotations=[annotation_draft(annotation) for annotation in transcript.annotations] or None,
+    )
+    return msgspec.json.encode(draft) + b"\n"

@@ -1,0 +1,98 @@
+"""The step that every reader's draft goes through to become a checked, complete transcript."""
+
+import re
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from corpus.readers.annotations import checked_annotations
+from corpus.readers.draft import Draft, as_text
+from corpus.readers.faults import MAX_HOURS, MAX_SECONDS, MAX_UTTERANCES, Fault, check_length, shortened
+from corpus.readers.sentences import into_sentences
+from corpus.readers.times import milliseconds, timed_utterances
+from corpus.text.language import Language, language
+from corpus.transcript import SPLITS, Split, Transcript
+from workspace.errors import Refused
+
+SPLIT_NAMES: dict[str, Split] = {split: split for split in SPLITS} | {
+    "training": "train",
+    "val": "validation",
+    "valid": "validation",
+    "dev": "validation",
+    "testing": "test",
+}
+WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def finish(draft: Draft, default_language: Language, *, line: int | None, fragments: bool) -> Transcript:
+    """`fragments` says that the draft's utterances are captions or the like, to be cut into sentences."""
+    _check_count(len(draft.utterances or ()))
+    draft = _storable(draft)
+    recording_id = check_length("id", as_text(draft.id))
+    if not recording_id:
+        raise Fault("the recording has no id")
+    try:
+        spoken = language(draft.language) if draft.language else default_language
+    except Refused:
+        raise Fault(
+            f"“{shortened(draft.language or '')}” is not a language code such as en, es or ja"
+        ) from None
+    utterances = timed_utterances(draft.utterances or (), spoken)
+    if fragments:
+        utterances = into_sentences(utterances, spoken)
+        _check_count(len(utterances))
+    if not utterances:
+        raise Fault(f"the recording “{shortened(recording_id)}” has no utterances")
+    duration_ms = max(milliseconds(draft.duration), max(map(attrgetter("end_ms"), utterances)))
+    if duration_ms > MAX_SECONDS * 1000:
+        raise Fault(f"the recording is longer than the limit of {MAX_HOURS} hours")
+    source_url = as_text(draft.source_url)
+    transcript = Transcript(
+        id=recording_id,
+        language=spoken.code,
+        duration_ms=duration_ms,
+        utterances=utterances,
+        title=as_text(draft.title),
+        description=draft.description or "",
+        group=check_length("group", as_text(draft.group)),
+        split=_split(as_text(draft.split)),
+        source_url=source_url if WEB_ADDRESS.fullmatch(source_url) else "",
+        licence=check_length("licence", as_text(draft.licence)),
+        media=as_text(draft.media),
+        line=line,
+    )
+    transcript.annotations = checked_annotations(draft.annotations or (), transcript)
+    return transcript
+
+
+def _check_count(utterances: int) -> None:
+    if utterances > MAX_UTTERANCES:
+        raise Fault(f"the recording has {utterances:,} utterances, and the limit is {MAX_UTTERANCES:,}")
+
+
+def _split(name: str) -> Split | None:
+    if name and name.lower() not in SPLIT_NAMES:
+        raise Fault(f"the split “{shortened(name)}” is not train, validation or test")
+    return SPLIT_NAMES.get(name.lower())
+
+
+def _storable(draft: Draft) -> Draft:
+    """PostgreSQL stores no NUL, and UTF-8 has no lone surrogate. Encoding finds both, in any field."""
+    try:
+        if b"\\u0000" not in msgspec.json.encode(draft):
+            return draft
+    except UnicodeEncodeError:
+        pass
+    return msgspec.convert(_cleaned(msgspec.to_builtins(draft)), Draft)
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, str):
+        return SURROGATE.sub("\ufffd", value.replace("\0", ""))
+    if isinstance(value, list):
+        return [_cleaned(each) for each in value]
+    if isinstance(value, dict):
+        return {field: _cleaned(each) for field, each in value.items()}
+    return value

@@ -1,0 +1,58 @@
+"""Finds speakers who are named in the text, as in "Ana: Hello", and leaves "The plan: ship it" alone."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+LABEL = re.compile(
+    r"(?:>>\s?|[-–]\s?)?(?:"
+    r"\[(?P<bracketed>[^\[\]]{1,60})\]:"
+    r"|[\[(](?P<numbered>(?i:speaker)[ _]?\w{1,3})[\])]:?"
+    r"|(?P<plain>[^\W\d][^:：?!。\"“]{0,59})(?::(?=\s|$)|：)"
+    r")\s*"
+)
+PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "du", "la", "le", "van", "von", "y"}
+HEADING = re.compile(
+    r"(?:answer|chapter|example|hint|important|lesson|nota|note|number|part|paso|question|remember|step|tip"
+    r"|title|warning)\b",
+    re.IGNORECASE,
+)
+
+
+def named_speakers(openings: Sequence[str]) -> set[str]:
+    """The labels that are speakers, judged from the first lines of all of a file's cues."""
+    labels = [LABEL.match(opening) for opening in openings]
+    certain = {_name(label) for label in labels if label and not label["plain"]}
+    plain = Counter(_name(label) for label in labels if label and label["plain"])
+    # Zoom labels every cue, with whatever name people typed.
+    if plain.total() >= 0.9 * len(labels) and plain.total() > len(plain):
+        return certain | set(plain)
+    names = {name for name in plain if _looks_like_a_name(name)}
+    opens_with_name = bool(labels and labels[0] and _name(labels[0]) in names)
+    is_conversation = len(names) > 1 and (
+        any(plain[name] > 1 for name in names) or 2 * len(names) >= len(labels)
+    )
+    return certain | names if opens_with_name or is_conversation else certain
+
+
+def without_speaker(line: str, speakers: set[str]) -> tuple[str, str]:
+    """The speaker that a line opens with, if any, and the rest of the line."""
+    label = LABEL.match(line)
+    if label and (_name(label) in speakers or not label["plain"]):
+        return _name(label), line[label.end() :]
+    return "", line
+
+
+def _name(label: re.Match[str]) -> str:
+    return (label["bracketed"] or label["numbered"] or label["plain"]).strip()
+
+
+def _looks_like_a_name(label: str) -> bool:
+    words = label.partition("(")[0].split()
+    if not 1 <= len(words) <= 4 or HEADING.match(label):
+        return False
+    if label.lower() == label.upper():  # A script without capitals.
+        return len(label) <= 12
+    return label.lower().startswith("speaker") or all(
+        not word[0].islower() or word in PARTICLES for word in words
+    )
