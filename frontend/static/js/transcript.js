@@ -75,6 +75,8 @@ export class Transcript {
     this.#placeCursor(0);
 
     this.#list.onclick = (event) => this.#click(/** @type {HTMLElement} */ (event.target), onChoose);
+    // Two quick clicks choose twice rather than select a word.
+    if (onChoose) this.#list.onmousedown = (event) => void (event.detail > 1 && event.preventDefault());
     this.#list.onkeydown = (event) => this.#press(event);
     this.#follow.onclick = () => this.follow();
     for (const type of ["wheel", "touchmove", "pointerdown"]) {

@@ -1,0 +1,91 @@
+/** The API's assignments, and how to keep asking over a poor connection. */
+import { ApiError, api } from "../api.js";
+
+/**
+ * @typedef {object} Assignment
+ * @property {number} id
+ * @property {number} task
+ * @property {number} queue
+ * @property {"open" | "lapsed" | "submitted" | "skipped"} status
+ * @property {number} lease_seconds
+ * @property {{id: string, title: string, language: string}} recording
+ * @property {number} clip
+ * @property {number} start_ms
+ * @property {number} end_ms
+ * @property {import("../player.js").Media | null} media
+ * @property {import("../transcript.js").Utterance[]} utterances
+ * @property {object | null} draft
+ * @property {number} draft_version
+ * @property {object | null} label
+ * @property {number} active_ms
+ * @property {Record<string, any>} rules
+ * @property {number} guideline_version
+ */
+
+const RETRY_MS = 2000;
+
+/**
+ * @param {number} queue
+ * @param {number} [after] The assignment in hand, to fetch the one after it.
+ * @returns {Promise<Assignment | null>}
+ */
+export function claim(queue, after) {
+  return api("POST", `/api/v1/queues/${queue}/claim/`, { after });
+}
+
+/**
+ * @param {number} id
+ * @param {string} [action]
+ */
+export function assignmentUrl(id, action) {
+  return `/api/v1/assignments/${id}/${action ? `${action}/` : ""}`;
+}
+
+/**
+ * Lets a fault in our own code through, so that it is never shown as the server's answer.
+ * @param {unknown} error
+ */
+export function asApiError(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
+}
+
+/**
+ * Whether the same request could succeed later: no connection, a busy server, or signed out.
+ * @param {ApiError} error
+ */
+export function isPassing({ status }) {
+  return [0, 401, 403, 408, 429].includes(status) || status >= 500;
+}
+
+/**
+ * Repeats a request until the server accepts or refuses it.
+ * @template Reply
+ * @param {() => Promise<Reply>} request
+ * @param {(error: ApiError) => void} onTrouble Told of each try that failed.
+ * @param {AbortSignal} [signal] Stops further tries; the last one's error is thrown.
+ */
+export async function untilAnswered(request, onTrouble, signal) {
+  for (;;) {
+    try {
+      return await request();
+    } catch (caught) {
+      const error = asApiError(caught);
+      if (!isPassing(error) || signal?.aborted) throw error;
+      onTrouble(error);
+      await nextChance(signal);
+      if (signal?.aborted) throw error;
+    }
+  }
+}
+
+/** @param {AbortSignal} [signal] */
+async function nextChance(signal) {
+  const waiting = new AbortController();
+  await new Promise((resolve) => {
+    setTimeout(resolve, RETRY_MS);
+    addEventListener("online", resolve, { signal: waiting.signal });
+    signal?.addEventListener("abort", resolve, { signal: waiting.signal });
+  });
+  waiting.abort();
+}

@@ -1,0 +1,346 @@
+/** One assignment, open on the page: its player, transcript, editor and draft. */
+import { api } from "../api.js";
+import { part } from "../dom.js";
+import { clock } from "../format.js";
+import { Transcript } from "../transcript.js";
+import { ActiveTime } from "./active-time.js";
+import { asApiError, assignmentUrl, isPassing } from "./assignment.js";
+import { askWhichDraft, askWhySkip, closeQuestions, showGuidelines, showKeys } from "./dialogs.js";
+import { KeptDraft } from "./draft.js";
+import { History } from "./history.js";
+import { runShortcut } from "./keys.js";
+import { causeOf, showNotice, showPlace } from "./status.js";
+
+/** @import { ApiError } from "../api.js" */
+/** @import { Shortcut } from "./keys.js" */
+/** @import { Notice } from "./status.js" */
+/** @typedef {"submitted" | "corrected" | "skipped" | "left"} Outcome */
+
+const LONGEST_RENEWAL_GAP_MS = 30_000;
+
+export class Desk {
+  #config;
+  #kind;
+  #assignment;
+  #player;
+  #onEnd;
+  #transcript;
+  #editor;
+  #time;
+  #draft;
+  /** @type {History<object>} */
+  #history = new History();
+  #open = new AbortController();
+  /** @type {AbortController | null} Set while a submit is out or waiting. */
+  #submitting = null;
+  /** @type {ApiError | null} What holds up the submit. */
+  #delay = null;
+  /** @type {ApiError | null} The last refusal, shown until the next change. */
+  #refusal = null;
+  #checked = false;
+
+  /**
+   * @param {import("./main.js").Config} config
+   * @param {import("./kind.js").Kind<any>} kind
+   * @param {import("./assignment.js").Assignment} assignment
+   * @param {import("../player.js").Player} player
+   * @param {(outcome: Outcome) => void} onEnd
+   */
+  constructor(config, kind, assignment, player, onEnd) {
+    this.#config = config;
+    this.#kind = kind;
+    this.#assignment = assignment;
+    this.#player = player;
+    this.#onEnd = onEnd;
+    this.#transcript = new Transcript(assignment.utterances, player, {
+      language: assignment.recording.language,
+      onChoose: (utterance) => this.#editor.choose(utterance),
+    });
+    this.#time = new ActiveTime(assignment.active_ms, player, this.#open.signal);
+    this.#draft = new KeptDraft(config.user, assignment, kind, this.#time, {
+      onStatus: () => this.#showStatus(),
+      onReplaced: (replaced) => {
+        this.#submitting?.abort();
+        this.#history.record(replaced, "another tab");
+        this.#show();
+      },
+      onConflict: (theirs) => this.#chooseDraft(theirs),
+      onEndedElsewhere: () => this.#end("left"),
+    });
+    this.#editor = kind.open({
+      assignment,
+      player,
+      transcript: this.#transcript,
+      draft: () => this.#draft.value,
+      change: (draft, run) => this.#change(draft, run),
+    });
+    this.#mount();
+    this.#listen();
+    this.#show();
+    if (this.#draft.wasSubmitting) this.#submit();
+  }
+
+  /** For a claim made a while ago: gives way to the next one if it was lost before any work began. */
+  async confirmClaim() {
+    await this.#draft.renew();
+    if (this.#draft.status !== "open" && !this.#draft.touched) this.#end("left");
+  }
+
+  #mount() {
+    const { id, recording, clip, start_ms, end_ms, media, utterances } = this.#assignment;
+    part("workbench").dataset.assignment = String(id);
+    part("title").textContent = part("title").title = recording.title || recording.id;
+    part("stretch").textContent = `Clip ${clip + 1} · ${clock(start_ms)}–${clock(end_ms)}`;
+    part("before").hidden = !clip;
+    part("before").ariaPressed = "false";
+    part("estimated").hidden = !media || !utterances.some(({ estimated }) => estimated);
+    part("player").replaceChildren(this.#player.element);
+    part("transcript").replaceChildren(this.#transcript.element);
+    part("editor").replaceChildren(this.#editor.panel);
+    part("kind-actions").replaceChildren(...this.#editor.actions);
+    part("desk").hidden = false;
+    this.#showReady();
+    this.#transcript.focus();
+  }
+
+  #listen() {
+    const { signal } = this.#open;
+    const groups = this.#shortcuts();
+    const shortcuts = Object.values(groups).flat();
+    addEventListener("keydown", (event) => runShortcut(event, shortcuts), { signal });
+    part("workbench").addEventListener("click", (event) => this.#click(event), { signal });
+    this.#player.addEventListener("state", () => this.#showReady(), { signal });
+
+    const store = () => {
+      this.#draft.saveNow();
+      this.#draft.renew();
+    };
+    document.addEventListener("visibilitychange", () => document.hidden && !this.#time.idle && store(), {
+      signal,
+    });
+    addEventListener("beforeunload", (event) => this.#draft.place === "nowhere" && event.preventDefault(), {
+      signal,
+    });
+    const gapMs = Math.min((this.#assignment.lease_seconds * 1000) / 3, LONGEST_RENEWAL_GAP_MS);
+    const renewing = setInterval(() => this.#time.idle || this.#draft.renew(), gapMs);
+    signal.addEventListener("abort", () => clearInterval(renewing));
+  }
+
+  /** @returns {Record<string, Shortcut[]>} */
+  #shortcuts() {
+    const player = this.#player;
+    const transcript = this.#transcript;
+    const move = (/** @type {number} */ step) => {
+      transcript.focus();
+      transcript.move(step);
+    };
+    return {
+      Label: [
+        { keys: ["↓", "J"], does: "Next utterance", repeats: true, run: () => move(1) },
+        { keys: ["↑", "K"], does: "Previous utterance", repeats: true, run: () => move(-1) },
+        ...this.#editor.shortcuts,
+        { keys: ["Esc"], does: "Back to the transcript", run: () => transcript.focus() },
+        { keys: ["Mod+Z"], does: "Undo", repeats: true, run: () => this.#travel("undo") },
+        { keys: ["Mod+Shift+Z", "Mod+Y"], does: "Redo", repeats: true, run: () => this.#travel("redo") },
+        { keys: ["S"], does: "Skip", run: () => this.#skip() },
+        { keys: ["Mod+Enter"], does: "Submit", run: () => this.#submit() },
+      ],
+      Listen: [
+        { keys: ["Space"], does: "Play or pause", run: () => player.toggle() },
+        {
+          keys: ["Enter"],
+          does: "Play from the utterance",
+          run: () => player.play(transcript.current.start_ms),
+        },
+        { keys: ["←"], does: "Back 5 seconds", repeats: true, run: () => player.jump(-1) },
+        { keys: ["→"], does: "Forward 5 seconds", repeats: true, run: () => player.jump(1) },
+        { keys: ["-"], does: "Slower", run: () => player.changeSpeed(-1) },
+        { keys: ["+", "="], does: "Faster", run: () => player.changeSpeed(1) },
+        { keys: ["F"], does: "Follow the playback", run: () => transcript.follow() },
+      ],
+      "Look up": [
+        { keys: ["B"], does: "What came before", run: () => this.#toggleBefore() },
+        { keys: ["G"], does: "Guidelines", run: () => showGuidelines(this.#config) },
+        { keys: ["?"], does: "These keys", run: () => showKeys(this.#shortcuts()) },
+      ],
+    };
+  }
+
+  /** @param {MouseEvent} event */
+  #click(event) {
+    const button = /** @type {Element} */ (event.target).closest("button");
+    if (!button || button.closest("dialog")) return;
+    // After a click, Space should play rather than press the button again.
+    if (event.detail) this.#transcript.focus();
+    /** @type {Record<string, () => void>} */
+    const actions = {
+      // The second half of a double click would land on the next assignment.
+      submit: () => event.detail < 2 && this.#submit(),
+      skip: () => this.#skip(),
+      undo: () => this.#travel("undo"),
+      redo: () => this.#travel("redo"),
+      before: () => this.#toggleBefore(),
+      keys: () => showKeys(this.#shortcuts()),
+    };
+    actions[button.dataset.action ?? ""]?.();
+  }
+
+  /**
+   * @param {object} draft
+   * @param {string} [run]
+   */
+  #change(draft, run) {
+    if (this.#submitting) return;
+    this.#history.record(this.#draft.value, run);
+    this.#adopt(draft);
+  }
+
+  /** @param {"undo" | "redo"} way */
+  #travel(way) {
+    if (this.#submitting) return;
+    const draft = this.#history[way](this.#draft.value);
+    if (draft !== this.#draft.value) this.#adopt(draft);
+  }
+
+  /** @param {object} draft */
+  #adopt(draft) {
+    this.#refusal = null;
+    this.#draft.change(draft);
+    this.#show();
+  }
+
+  /** @param {object} theirs */
+  async #chooseDraft(theirs) {
+    const mine = this.#draft.value;
+    const describe = (/** @type {object} */ draft) => this.#kind.describe(draft, this.#assignment);
+    const choice = await askWhichDraft(describe(mine), describe(theirs));
+    if (this.#open.signal.aborted) return;
+    this.#history.record(choice === "mine" ? theirs : mine);
+    this.#adopt(choice === "mine" ? mine : theirs);
+  }
+
+  async #toggleBefore() {
+    const button = part("before");
+    if (button.hidden) return;
+    const showing = button.ariaPressed !== "true";
+    try {
+      const before = showing
+        ? (await api("GET", assignmentUrl(this.#assignment.id, "before"))).utterances
+        : [];
+      if (this.#open.signal.aborted) return;
+      this.#transcript.showBefore(before);
+      button.ariaPressed = String(showing);
+      this.#refusal = null;
+    } catch (error) {
+      this.#refusal = asApiError(error);
+    }
+    this.#showStatus();
+  }
+
+  #skip() {
+    if (this.#submitting || this.#draft.status === "submitted") return;
+    askWhySkip(async (why) => {
+      await api("POST", assignmentUrl(this.#assignment.id, "skip"), why);
+      this.#end("skipped");
+    });
+  }
+
+  async #submit() {
+    if (this.#submitting) return;
+    this.#checked = true;
+    this.#refusal = null;
+    const outcome = this.#draft.status === "submitted" ? "corrected" : "submitted";
+    if (!Object.keys(this.#problems()).length) {
+      this.#submitting = new AbortController();
+      this.#showStatus();
+      const onTrouble = (/** @type {ApiError} */ error) => {
+        this.#delay = error;
+        this.#showStatus();
+      };
+      try {
+        await this.#draft.submit(this.#config.guidelineVersion, onTrouble, this.#submitting.signal);
+        return this.#end(outcome);
+      } catch (error) {
+        if (!isPassing(asApiError(error))) this.#refusal = asApiError(error);
+        this.#submitting = this.#delay = null;
+      }
+    }
+    if (this.#open.signal.aborted) return;
+    this.#show();
+    const [field] = Object.keys(this.#problems());
+    if (field) this.#editor.focus(field);
+  }
+
+  /** @param {Outcome} outcome */
+  #end(outcome) {
+    if (this.#open.signal.aborted) return;
+    this.#open.abort();
+    this.#submitting?.abort();
+    if (outcome === "left") this.#draft.close();
+    else this.#draft.end();
+    this.#player.destroy();
+    closeQuestions();
+    showPlace("untouched");
+    part("desk").hidden = true;
+    delete part("workbench").dataset.assignment;
+    delete part("workbench").dataset.ready;
+    this.#onEnd(outcome);
+  }
+
+  /** Broken rules are spelled out only once the person has tried to submit. */
+  #problems() {
+    if (!this.#checked) return {};
+    const refused = Object.entries(this.#refusal?.fields ?? {}).map(([field, [why]]) => [field, why]);
+    return { ...this.#kind.check(this.#draft.value, this.#assignment), ...Object.fromEntries(refused) };
+  }
+
+  #show() {
+    this.#editor.show(this.#draft.value, this.#problems());
+    part("undo").toggleAttribute("disabled", !this.#history.canUndo);
+    part("redo").toggleAttribute("disabled", !this.#history.canRedo);
+    this.#showStatus();
+  }
+
+  #showReady() {
+    part("workbench").dataset.ready = String(this.#player.state !== "loading");
+  }
+
+  #showStatus() {
+    if (this.#open.signal.aborted) return;
+    const submitted = this.#draft.status === "submitted";
+    part("correcting").hidden = !submitted;
+    part("skip").hidden = submitted;
+    part("editor").inert = this.#submitting !== null;
+    part("submit").ariaBusy = String(this.#submitting !== null);
+    showPlace(this.#draft.place);
+    showNotice(this.#notice());
+  }
+
+  /** @returns {Notice | null} The most pressing one. */
+  #notice() {
+    const { trouble, status, place } = this.#draft;
+    const leave = { name: "Go to the next task", run: () => this.#end("left") };
+    if (this.#delay) {
+      const text = `${causeOf(this.#delay)} Your label will be submitted as soon as it can be.`;
+      return { tone: "warn", text, action: { name: "Keep editing", run: () => this.#submitting?.abort() } };
+    }
+    if (this.#refusal) {
+      const action = this.#refusal.code === "slot_taken" ? leave : undefined;
+      return { tone: "danger", text: this.#refusal.message, action };
+    }
+    if (trouble && place !== "server") {
+      const kept = place === "browser" ? "Your work is kept in this browser." : "Keep this page open.";
+      return { tone: "warn", text: `${causeOf(trouble)} ${kept}` };
+    }
+    if (status === "lapsed") {
+      const text =
+        "Your claim ran out and others have taken this task. You can submit only if a place comes free.";
+      return { tone: "warn", text, action: leave };
+    }
+    if (this.#assignment.guideline_version > this.#config.guidelineVersion) {
+      const action = { name: "Reload to read them", run: () => location.reload() };
+      return { tone: "accent", text: "The guidelines have changed.", action };
+    }
+    return null;
+  }
+}

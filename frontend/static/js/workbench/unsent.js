@@ -1,0 +1,66 @@
+/** Work that the server has not acknowledged, kept in the browser by person and assignment. */
+
+/**
+ * @typedef {object} Unsent
+ * @property {number} assignment
+ * @property {number} queue
+ * @property {string} about Names the clip, since a new installation at the same address reuses the ids.
+ * @property {object} draft
+ * @property {number} version The server's draft that this one grew from.
+ * @property {object | null} asked A draft whose saving got no answer.
+ * @property {boolean} submitting
+ * @property {number} activeMs
+ */
+
+/** @param {number} user */
+const prefix = (user) => `earmark:unsent:${user}:`;
+
+/** @param {import("./assignment.js").Assignment} assignment */
+const about = ({ recording, clip }) => `${recording.id}#${clip}`;
+
+/**
+ * @param {number} user
+ * @param {import("./assignment.js").Assignment} assignment
+ * @returns {Unsent | null}
+ */
+export function readUnsent(user, assignment) {
+  const unsent = JSON.parse(localStorage.getItem(prefix(user) + assignment.id) ?? "null");
+  return unsent?.about === about(assignment) ? unsent : null;
+}
+
+/**
+ * @param {number} user
+ * @param {import("./assignment.js").Assignment} assignment
+ * @param {Omit<Unsent, "assignment" | "queue" | "about">} work
+ * @returns {boolean} False if the browser's storage is full.
+ */
+export function keepUnsent(user, assignment, work) {
+  const unsent = { ...work, assignment: assignment.id, queue: assignment.queue, about: about(assignment) };
+  try {
+    localStorage.setItem(prefix(user) + assignment.id, JSON.stringify(unsent));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {number} user
+ * @param {number} assignment
+ */
+export function dropUnsent(user, assignment) {
+  localStorage.removeItem(prefix(user) + assignment);
+}
+
+/**
+ * The ids of the person's assignments in a queue that have unsent work.
+ * @param {number} user
+ * @param {number} queue
+ */
+export function unsentIn(user, queue) {
+  return Object.entries(localStorage)
+    .filter(([key]) => key.startsWith(prefix(user)))
+    .map(([, text]) => /** @type {Unsent} */ (JSON.parse(text)))
+    .filter((unsent) => unsent.queue === queue)
+    .map((unsent) => unsent.assignment);
+}
