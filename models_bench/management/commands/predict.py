@@ -1,0 +1,38 @@
+import argparse
+from pathlib import Path
+
+import msgspec
+from django.core.management.base import CommandParser
+
+from models_bench.predict import predict
+from models_bench.summarize.clips import EXTRACT_LENGTH
+from workspace.command import EarmarkCommand
+
+
+class Command(EarmarkCommand):
+    help = "Print an extract for each clip of a transcript, as JSON lines."
+    example = "earmark predict runs/first talk.vtt > predictions.jsonl"
+    needs_database = False
+    reports = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("model", metavar="MODEL", help="a baseline's name or a run's folder")
+        parser.add_argument("file", metavar="FILE", type=Path, help="a transcript or a bundle")
+        parser.add_argument(
+            "--utterances", metavar="N", type=int, default=EXTRACT_LENGTH, help="picks a clip (%(default)s)"
+        )
+        parser.add_argument(
+            "--clip-seconds", metavar="N", type=int, help="a clip's length (the run's, or 300)"
+        )
+        parser.add_argument("--language", default="en", help="for a file that states none (%(default)s)")
+
+    def run(self, options: argparse.Namespace) -> None:
+        for prediction in predict(
+            options.model,
+            options.file,
+            language=options.language,
+            utterances=options.utterances,
+            clip_seconds=options.clip_seconds,
+            progress=self.progress,
+        ):
+            self.stdout.write(msgspec.json.encode(prediction).decode())

@@ -1,0 +1,73 @@
+"""Loads a pretrained encoder from the Hugging Face hub or from a folder."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from msgspec import Struct
+from safetensors import SafetensorError
+from transformers.utils.hub import cached_file
+
+from workspace.errors import Refused
+
+ENGLISH_ONLY = {
+    "all-MiniLM-L6-v2",
+    "all-MiniLM-L12-v2",
+    "all-mpnet-base-v2",
+    "bert-base-cased",
+    "bert-base-uncased",
+    "bert-large-cased",
+    "bert-large-uncased",
+    "distilbert-base-uncased",
+    "roberta-base",
+    "roberta-large",
+}
+MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+
+
+class Pretrained(Struct):
+    name: str
+    """A hub name, or a folder's absolute path."""
+    revision: str | None
+    tokenizer: Any
+    network: Any
+
+
+def load_encoder(name: str, *, revision: str | None = None, layers: int | None = None) -> Pretrained:
+    """Reads only safetensors weights, and runs no code that comes with them."""
+    # Transformers would list every weight that goes unused, such as those above `layers`.
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    try:
+        if Path(name).is_dir():
+            name = str(Path(name).resolve())
+        elif revision is None:
+            # The hub's cache keeps each file in a folder named after its commit.
+            revision = Path(str(cached_file(name, "config.json"))).parent.name
+        source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
+        config = transformers.AutoConfig.from_pretrained(name, **source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+        if config.is_encoder_decoder or tokenizer.cls_token is None or tokenizer.pad_token is None:
+            raise Refused(f"{name} is not an encoder of BERT's kind; choose one that is.", field="settings")
+        if layers is not None:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        network = transformers.AutoModel.from_pretrained(
+            name, config=config, use_safetensors=True, dtype=torch.float32, **source
+        )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise Refused(
+            f"The base model {name} could not be loaded; check its name and the connection to Hugging Face, "
+            "or name a folder that holds it with safetensors weights."
+        ) from error
+    return Pretrained(name, revision, tokenizer, network)
+
+
+def language_warning(name: str, languages: Collection[str]) -> str | None:
+    others = sorted(set(languages) - {"en"})
+    if not others or Path(name).name not in ENGLISH_ONLY:
+        return None
+    return (
+        f"{name} knows only English, and this text is in {', '.join(others)}; "
+        f"train with the setting encoder={MULTILINGUAL}."
+    )

@@ -1,0 +1,113 @@
+"""The loop that every neural model trains in: seeded steps, a loss curve and checkpoints to resume from."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from models_bench.run_folder import CURVE, UNFINISHED, CurvePoint, curve_lines, read_curve, replacing
+from workspace.errors import Refused
+from workspace.progress import Progress
+
+CHECKPOINT = f"{UNFINISHED}/checkpoint.safetensors"
+
+
+class Stopwatch:
+    """A run's time so far. A checkpoint carries it over a restart."""
+
+    def __init__(self) -> None:
+        self.earlier_seconds = 0.0
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return self.earlier_seconds + time.monotonic() - self._started
+
+
+def take_steps(
+    model: nn.Module,
+    optimizer: Optimizer,
+    backward: Callable[[int], CurvePoint],
+    *,
+    steps: int,
+    seed: int,
+    checkpoint_every: int,
+    folder: Path,
+    stopwatch: Stopwatch,
+    progress: Progress,
+) -> None:
+    """Trains `model` up to step `steps`, from the folder's checkpoint if there is one.
+
+    `backward(step)` sets the gradients and learning rates for that step, from 1. It must depend only on the
+    step and the model, so that a resumed run equals an unbroken one.
+    """
+    done = 0
+    if (folder / CHECKPOINT).exists():
+        done = _restore(folder / CHECKPOINT, model, optimizer, stopwatch)
+        progress.log(f"Resuming after step {done} of {steps}.")
+    with replacing(folder, CURVE) as path:
+        path.write_bytes(curve_lines(read_curve(folder)[:done]))
+
+    model.train()
+    with (folder / CURVE).open("ab", buffering=0) as curve:
+        for step in range(done + 1, steps + 1):
+            # Each step has a seed of its own, so a checkpoint needs no generator's state.
+            torch.manual_seed(Random(f"{seed}/{step}").getrandbits(63))
+            point = backward(step)
+            if not math.isfinite(point.loss):
+                raise Refused(f"Training diverged at step {step}; start a run with a lower learning rate.")
+            optimizer.step()
+            optimizer.zero_grad()
+            curve.write(curve_lines([point]))
+            if step % checkpoint_every == 0 or step == steps:
+                save_tensors(folder, CHECKPOINT, _checkpoint(model, optimizer, step, stopwatch))
+            progress.advance("Training", step, steps)
+    model.eval()
+
+
+def save_tensors(folder: Path, name: str, tensors: dict[str, Tensor]) -> None:
+    with replacing(folder, name) as path:
+        try:
+            save_file({key: tensor.contiguous() for key, tensor in tensors.items()}, path)
+        except SafetensorError as error:
+            raise Refused(f"{folder / name} could not be written: {error}.") from None
+
+
+def load_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        # Copied out of the mapped file, which the next checkpoint replaces.
+        return {key: tensor.clone() for key, tensor in load_file(path).items()}
+    except (SafetensorError, FileNotFoundError):
+        raise Refused(f"{path} is missing or damaged; train again into a new folder.") from None
+
+
+def _checkpoint(model: nn.Module, optimizer: Optimizer, step: int, stopwatch: Stopwatch) -> dict[str, Tensor]:
+    tensors = {"step": torch.tensor(step), "seconds": torch.tensor(stopwatch.seconds)}
+    tensors |= model.state_dict(prefix="model/")
+    for number, moments in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{number}/{name}": moment for name, moment in moments.items()}
+    return tensors
+
+
+def _restore(path: Path, model: nn.Module, optimizer: Optimizer, stopwatch: Stopwatch) -> int:
+    tensors = load_tensors(path)
+    weights = {}
+    moments: defaultdict[int, dict[str, Tensor]] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        match key.split("/"):
+            case ["model", name]:
+                weights[name] = tensor
+            case ["optimizer", number, name]:
+                moments[int(number)][name] = tensor
+    model.load_state_dict(weights)
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+    stopwatch.earlier_seconds = tensors["seconds"].item()
+    return int(tensors["step"])
