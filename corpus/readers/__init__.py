@@ -33,13 +33,15 @@ class Reader(Struct, frozen=True):
 # The first to recognise a file reads it. JSON comes first, so that a bundle is never loaded whole.
 READERS = (
     Reader("Whisper JSON", (".json",), whisper.recognises, whisper.read),
-    Reader("a bundle", (".jsonl", ".ndjson", ".gz"), bundle.recognises, bundle.read, fragments=False),
+    Reader("a bundle", (".jsonl", ".ndjson"), bundle.recognises, bundle.read, fragments=False),
     Reader("whisper.cpp JSON", (".json",), whisper_cpp.recognises, whisper_cpp.read),
     Reader("WebVTT, SRT", (".vtt", ".srt"), captions.recognises, captions.read),
     Reader("Whisper TSV", (".tsv",), whisper_table.recognises, whisper_table.read),
 )
-TRANSCRIPT_SUFFIXES = tuple(sorted({suffix for reader in READERS for suffix in reader.suffixes}))
-"""In lower case, as `Path.suffix` gives them."""
+TRANSCRIPT_SUFFIXES = tuple(
+    sorted({suffix + packed for reader in READERS for suffix in reader.suffixes for packed in ("", ".gz")})
+)
+"""What a transcript's name ends with, in lower case."""
 
 FILE_NAME = re.compile(
     r"(?P<stem>.+?)(?P<media>\.(?:aac|avi|flac|m4[av]|mkv|mov|mp[34]|og[agv]|opus|wav|webm))?"

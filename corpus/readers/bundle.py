@@ -15,7 +15,9 @@ DECODER = msgspec.json.Decoder(Draft, strict=False)
 
 def recognises(source: Source) -> bool:
     # AssemblyAI's results have an id and utterances too, but in milliseconds.
-    return not source.fields.isdisjoint({"id", "utterances"}) and "audio_url" not in source.fields
+    if source.fields >= {"confidence", "text", "words"}:
+        return False
+    return "utterances" in source.fields or "id" in source.first_line_fields
 
 
 def read(source: Source) -> Iterator[tuple[int, Draft]]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -20,6 +21,7 @@ VOICE = re.compile(r"<v(?:\.[^<>\s]{0,200})?\s([^<>]{0,200})>")
 STAMP = re.compile(r"<(\d[\d:.]{4,14})>")
 LINE_BREAK = re.compile(r"<br ?/?>|\\N(?![a-z])")
 ENTITY = re.compile(r"&#?\w{1,30};")
+SPACES = re.compile(r"[^\S\n]+")
 STATED_LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
 TOUCHING_SECONDS = 0.25
 
@@ -37,7 +39,9 @@ def read(source: Source) -> Iterator[tuple[None, Draft]]:
 
 def _plain(line: str) -> str:
     bare = STAMP.sub("", STYLING.sub("", LINE_BREAK.sub("\n", line)))
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]), bare)
+    return unicodedata.normalize(
+        "NFC", SPACES.sub(" ", ENTITY.sub(lambda entity: html.unescape(entity[0]), bare))
+    )
 
 
 def _shown(cue: Cue) -> list[str]:
@@ -94,7 +98,7 @@ def _touch(previous: Cue, cue: Cue) -> bool:
 
 def _fragments(cues: list[Cue]) -> Iterator[DraftUtterance]:
     has_voices = any(VOICE.search(line) for cue in cues for line in cue.lines)
-    speakers = set() if has_voices else named_speakers([_shown(cue)[0] for cue in cues])
+    speakers = set() if has_voices else named_speakers([_shown(cue) for cue in cues])
     named = ""
     for cue in cues:
         # A name in the text holds until the next one. A voice tag holds for its own cue only.

@@ -30,7 +30,7 @@ def read_cues(text: str) -> list[Cue]:
     cues: list[Cue] = []
     in_cue = in_note = numbered = False
     for number, line in enumerate(lines[1:-1], 1):
-        opens_block = not lines[number - 1]
+        opens_block = not lines[number - 1] and not (in_cue and not cues[-1].lines and not line.isdigit())
         if not line:
             # YouTube puts lines of spaces inside its cues.
             in_cue = in_cue and bool(written[number - 1])
@@ -48,7 +48,7 @@ def read_cues(text: str) -> list[Cue]:
         else:
             has_id = (line.isdigit() or "-->" in lines[number + 1]) and lines[number + 1]
             found = lines[number + 1] if has_id else line
-            cause = f"a cue must open with its times, as in 00:01:02.500 --> 00:01:04.000, not “{shortened(found)}”"
+            cause = f"a cue must open with times, as in 00:02.500 --> 00:04.000, not “{shortened(found)}”"
             raise Fault(cause, number + bool(has_id))
     return cues
 

@@ -105,9 +105,8 @@ def _timed_pieces(text: str, fragment: Utterance, language: Language) -> list[Pi
 def _sentences(pieces: list[Piece], language: Language, cutting: Cutting) -> Iterator[list[Piece]]:
     first = 0
     for at, (piece, following) in enumerate(pairwise(pieces), 1):
-        if piece.fragment is not following.fragment and _stand_apart(piece.fragment, following.fragment):
-            cut = True
-        elif NEW_TURN.match(following.text):
+        at_edge = piece.fragment is not following.fragment
+        if (at_edge and _stand_apart(piece.fragment, following.fragment)) or NEW_TURN.match(following.text):
             cut = True
         elif language.ends_sentence(piece.text, following.text):
             opened_here = pieces[first].fragment is following.fragment and (
@@ -152,7 +151,7 @@ def _pause(piece: Piece, following: Piece) -> int:
 
 
 def _shortened(sentence: list[Piece], language: Language, cutting: Cutting) -> Iterator[list[Piece]]:
-    """Cuts a run that is too long at its longest pauses; a comma or a caption's edge counts as a short one."""
+    """Cuts a run that is too long at its longest pauses. A comma or a caption's edge is a short one."""
 
     def gap(at: int) -> tuple[int, int]:
         piece, following = sentence[at - 1], sentence[at]

@@ -66,7 +66,9 @@ class Source:
             content = file.read(MAX_DOCUMENT_BYTES + 1)
         _check_size("the file", len(content), MAX_DOCUMENT_BYTES)
         legacy = [page for page, codes in LEGACY_CODE_PAGES.items() if self.language.code in codes.split()]
-        decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", *(legacy or ["cp1252"])]).best()
+        readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", *(legacy or ["cp1252"])])
+        # They come best first, but the library ranks Shift JIS above UTF-8 for a file with a few "♫" or "é".
+        decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
         if decoded is None:
             raise Fault(
                 f"this is not text in UTF-8, UTF-16 or the old encoding of the language {self.language.code}."

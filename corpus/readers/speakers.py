@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
+
+from corpus.text.language import STOPS
 
 LABEL = re.compile(
     r"(?:>>\s?|[-–]\s?)?(?:"
@@ -13,15 +16,18 @@ LABEL = re.compile(
 )
 PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "du", "la", "le", "van", "von", "y"}
 HEADING = re.compile(
-    r"(?:answer|chapter|example|hint|important|lesson|nota|note|number|part|paso|question|remember|step|tip"
-    r"|title|warning)\b",
+    r"(?:again|also|answer|chapter|example|finally|first|hint|important|lesson|next|nota|note|now|number|okay"
+    r"|part|paso|question|remember|second|step|third|tip|title|warning)\b",
     re.IGNORECASE,
 )
 
 
-def named_speakers(openings: Sequence[str]) -> set[str]:
-    """The labels that are speakers, judged from the first lines of all of a file's cues."""
-    labels = [LABEL.match(opening) for opening in openings]
+def named_speakers(cues: Sequence[Sequence[str]]) -> set[str]:
+    """The labels that are speakers, judged from the lines of all of a file's cues."""
+    labels = [LABEL.match(lines[0]) for lines in cues]
+    # Inside a cue, another person can start only once a sentence is over.
+    later = (line for lines in cues for above, line in pairwise(lines) if above.endswith(STOPS))
+    labels += filter(None, map(LABEL.match, later))
     certain = {_name(label) for label in labels if label and not label["plain"]}
     plain = Counter(_name(label) for label in labels if label and label["plain"])
     # Zoom labels every cue, with whatever name people typed.

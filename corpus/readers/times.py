@@ -32,7 +32,8 @@ def timed_utterances(drafts: Sequence[DraftUtterance], language: Language) -> li
         if start is not None and end is not None and 0.0 <= start <= end <= MAX_SECONDS:
             start, end, estimated = int(start * 1000.0 + 0.5), int(end * 1000.0 + 0.5), bool(draft.estimated)
         else:
-            start, end = (UNKNOWN, UNKNOWN) if start is end is draft.words is None else _span_of_words(draft)
+            has_times = start is not None or end is not None or draft.words
+            start, end = _span_of_words(draft) if has_times else (UNKNOWN, UNKNOWN)
             estimated = start < 0 or end < 0 or bool(draft.estimated)
             untimed = True
         if not isinstance(speaker, str):

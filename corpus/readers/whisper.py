@@ -7,6 +7,9 @@ from msgspec import Struct
 from corpus.readers.draft import Draft, DraftUtterance, DraftWord, Name
 from corpus.readers.source import Source, shaped
 
+# A bundle, Podcasting 2.0 and AssemblyAI may have segments too, and each has one of these beside them.
+NOT_WHISPERS = {"utterances", "version", "confidence"}
+
 
 class TimedWord(Struct):
     word: str | None = None
@@ -33,9 +36,9 @@ class Result(Struct):
 
 
 def recognises(source: Source) -> bool:
-    # Podcasting 2.0 has segments too, beside its version.
-    is_result = "segments" in source.fields and source.fields.isdisjoint({"utterances", "version"})
-    return is_result or _is_bare_segments(source)
+    return ("segments" in source.fields and source.fields.isdisjoint(NOT_WHISPERS)) or _is_bare_segments(
+        source
+    )
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
@@ -50,7 +53,10 @@ def read(source: Source) -> Iterator[tuple[None, Draft]]:
 
 def _is_bare_segments(source: Source) -> bool:
     """faster-whisper is a library, and scripts often save just its list of segments."""
-    return source.fields >= {"start", "end", "text"} and "utterances" not in source.fields
+    if "utterances" in source.fields or not source.fields >= {"start", "end", "text"}:
+        return False
+    # Other programs' lists have the same three fields, in whole milliseconds.
+    return "seek" in source.fields or isinstance(source.json[0][1]["end"], float)
 
 
 def _hand_out_words(result: Result) -> None:

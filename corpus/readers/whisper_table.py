@@ -27,7 +27,7 @@ def read(source: Source) -> Iterator[tuple[None, Draft]]:
     for line, cells in _rows(source.text, header_line, delimiter):
         with at_line(line):
             if any(cells[len(names) :]) or len(cells) <= max(names.index("start"), names.index("end")):
-                raise Fault(f"the row has {len(cells)} cells, but the header has {len(names)}")
+                raise Fault(f"the header has {len(names)} columns, but this row has {len(cells)}")
             row = dict(zip(names, cells, strict=False))
             start, end = _seconds(row["start"]), _seconds(row["end"])
         fragments.append(
@@ -51,8 +51,8 @@ def _rows(text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, li
     # Whisper writes quotation marks as they are, even unmatched. A spreadsheet doubles and encloses them.
     quoted_cells = [cell for cell in re.split("[\t\n]", body) if '"' in cell]
     enclosed = all(map(QUOTED.fullmatch, quoted_cells)) and ('""' in body or '"' in above[-1])
-    quoting = csv.QUOTE_MINIMAL if enclosed or delimiter != "\t" else csv.QUOTE_NONE
-    rows = csv.reader(io.StringIO(body), delimiter=delimiter, quoting=quoting, strict=True)
+    quote = '"' if enclosed or delimiter != "\t" else None
+    rows = csv.reader(io.StringIO(body), delimiter=delimiter, quotechar=quote, strict=True)
     try:
         for row in rows:
             if any(cells := [cell.strip() for cell in row]):
