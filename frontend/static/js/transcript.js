@@ -111,7 +111,7 @@ export class Transcript {
   move(step) {
     this.#placeCursor(Math.min(Math.max(this.#cursor + step, 0), this.#rows.length - 1));
     this.#stopFollowing();
-    this.#rows[this.#cursor]?.scrollIntoView({ block: "nearest" });
+    this.#rows[this.#cursor]?.scrollIntoView({ block: "nearest", behavior: "instant" });
   }
 
   /** @param {number} index The utterance to put the cursor on and bring into view. */

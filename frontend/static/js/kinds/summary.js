@@ -42,14 +42,13 @@ function picksOf({ extract }, { utterances }) {
  * @param {Draft} draft
  * @param {Assignment} assignment
  */
-function check({ extract, abstract, chitchat }, { rules }) {
+function check({ extract, abstract, chitchat }, { rules, utterances }) {
   /** @type {Problems} */
   const problems = {};
   if (chitchat) return problems;
   const length = lengthOf(abstract);
-  if (extract.length < rules.min_picks) {
-    problems.extract = `Pick at least ${counted(rules.min_picks, "utterance")}.`;
-  }
+  const leastPicks = Math.min(rules.min_picks, utterances.length);
+  if (extract.length < leastPicks) problems.extract = `Pick at least ${counted(leastPicks, "utterance")}.`;
   if (length < rules.min_abstract_characters) {
     problems.abstract = `Write ${counted(rules.min_abstract_characters - length, "more character")}.`;
   } else if (length > MAX_ABSTRACT_CHARACTERS) {

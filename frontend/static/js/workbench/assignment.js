@@ -8,7 +8,7 @@ import { ApiError, api } from "../api.js";
  * @property {number} queue
  * @property {"open" | "lapsed" | "submitted" | "skipped"} status
  * @property {number} lease_seconds
- * @property {{id: string, title: string, language: string}} recording
+ * @property {{id: number, title: string, language: string}} recording
  * @property {number} clip
  * @property {number} start_ms
  * @property {number} end_ms

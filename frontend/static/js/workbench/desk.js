@@ -4,12 +4,13 @@ import { part } from "../dom.js";
 import { clock } from "../format.js";
 import { Transcript } from "../transcript.js";
 import { ActiveTime } from "./active-time.js";
-import { asApiError, assignmentUrl, isPassing } from "./assignment.js";
+import { asApiError, assignmentUrl } from "./assignment.js";
 import { askWhichDraft, askWhySkip, closeQuestions, showGuidelines, showKeys } from "./dialogs.js";
 import { KeptDraft } from "./draft.js";
 import { History } from "./history.js";
 import { runShortcut } from "./keys.js";
 import { causeOf, showNotice, showPlace } from "./status.js";
+import { keepInHand, readInHand } from "./storage.js";
 
 /** @import { ApiError } from "../api.js" */
 /** @import { Shortcut } from "./keys.js" */
@@ -57,6 +58,8 @@ export class Desk {
       onChoose: (utterance) => this.#editor.choose(utterance),
     });
     this.#time = new ActiveTime(assignment.active_ms, player, this.#open.signal);
+    const inHand = readInHand(config);
+    if (inHand?.assignment === assignment.id) this.#time.catchUp(inHand.activeMs);
     this.#draft = new KeptDraft(config.user, assignment, kind, this.#time, {
       onStatus: () => this.#showStatus(),
       onReplaced: (replaced) => {
@@ -80,16 +83,20 @@ export class Desk {
     if (this.#draft.wasSubmitting) this.#submit();
   }
 
-  /** For a claim made a while ago: gives way to the next one if it was lost before any work began. */
+  /**
+   * Renews the lease, and gives way to the next task if this one was lost before any work began.
+   * @returns {Promise<boolean>} Whether it is still held and on the page.
+   */
   async confirmClaim() {
     await this.#draft.renew();
     if (this.#draft.status !== "open" && !this.#draft.touched) this.#end("left");
+    return this.#draft.status === "open" && !this.#open.signal.aborted;
   }
 
   #mount() {
     const { id, recording, clip, start_ms, end_ms, media, utterances } = this.#assignment;
     part("workbench").dataset.assignment = String(id);
-    part("title").textContent = part("title").title = recording.title || recording.id;
+    part("title").textContent = part("title").title = recording.title;
     part("stretch").textContent = `Clip ${clip + 1} · ${clock(start_ms)}–${clock(end_ms)}`;
     part("before").hidden = !clip;
     part("before").ariaPressed = "false";
@@ -113,11 +120,9 @@ export class Desk {
 
     const store = () => {
       this.#draft.saveNow();
-      this.#draft.renew();
+      keepInHand(this.#config, { assignment: this.#assignment.id, activeMs: this.#time.totalMs });
     };
-    document.addEventListener("visibilitychange", () => document.hidden && !this.#time.idle && store(), {
-      signal,
-    });
+    document.addEventListener("visibilitychange", () => document.hidden && store(), { signal });
     addEventListener("beforeunload", (event) => this.#draft.place === "nowhere" && event.preventDefault(), {
       signal,
     });
@@ -211,6 +216,7 @@ export class Desk {
 
   /** @param {object} theirs */
   async #chooseDraft(theirs) {
+    this.#submitting?.abort();
     const mine = this.#draft.value;
     const describe = (/** @type {object} */ draft) => this.#kind.describe(draft, this.#assignment);
     const choice = await askWhichDraft(describe(mine), describe(theirs));
@@ -258,12 +264,13 @@ export class Desk {
         this.#showStatus();
       };
       try {
-        await this.#draft.submit(this.#config.guidelineVersion, onTrouble, this.#submitting.signal);
-        return this.#end(outcome);
+        const { signal } = this.#submitting;
+        if (await this.#draft.submit(this.#config.guidelineVersion, onTrouble, signal))
+          return this.#end(outcome);
       } catch (error) {
-        if (!isPassing(asApiError(error))) this.#refusal = asApiError(error);
-        this.#submitting = this.#delay = null;
+        this.#refusal = asApiError(error);
       }
+      this.#submitting = this.#delay = null;
     }
     if (this.#open.signal.aborted) return;
     this.#show();
@@ -334,7 +341,7 @@ export class Desk {
     }
     if (status === "lapsed") {
       const text =
-        "Your claim ran out and others have taken this task. You can submit only if a place comes free.";
+        "Your claim ran out and could not be renewed. Your draft is kept, but a submit may be refused.";
       return { tone: "warn", text, action: leave };
     }
     if (this.#assignment.guideline_version > this.#config.guidelineVersion) {

@@ -6,7 +6,7 @@
  */
 import { api } from "../api.js";
 import { asApiError, assignmentUrl, isPassing, untilAnswered } from "./assignment.js";
-import { dropUnsent, keepUnsent, readUnsent } from "./unsent.js";
+import { dropUnsent, keepUnsent, readUnsent } from "./storage.js";
 
 /** @import { ApiError } from "../api.js" */
 /** @import { Assignment } from "./assignment.js" */
@@ -64,7 +64,9 @@ export class KeptDraft {
     this.#kind = kind;
     this.#time = time;
     this.#listener = listener;
-    this.status = assignment.status;
+    // A lapsed claim is usually taken again at once, so it counts as lost only when a renewal says so.
+    /** @type {Assignment["status"]} */
+    this.status = assignment.status === "lapsed" ? "open" : assignment.status;
     /** @type {object} */
     this.value = this.#saved = this.#draftOf(assignment);
     this.#version = assignment.draft_version;
@@ -94,12 +96,10 @@ export class KeptDraft {
     this.#saveIn(SAVE_AFTER_MS);
   }
 
-  /** Holds on to the lease, and stores the time spent so far. A failure waits for the next renewal. */
+  /** Holds on to the lease, or takes it again. A failure waits for the next renewal. */
   async renew() {
-    const body = { active_ms: this.#time.totalMs };
     try {
-      const url = assignmentUrl(this.#assignment.id, "renew");
-      this.status = (await api("POST", url, body, { keepalive: true })).status;
+      this.status = (await api("POST", assignmentUrl(this.#assignment.id, "renew"), {})).status;
     } catch (error) {
       if (asApiError(error).status === 404) this.status = "lapsed";
     }
@@ -111,6 +111,7 @@ export class KeptDraft {
    * @param {number} guidelineVersion
    * @param {(error: ApiError) => void} onTrouble
    * @param {AbortSignal} signal Gives up waiting.
+   * @returns {Promise<boolean>} False if it was given up. A refusal is thrown.
    */
   async submit(guidelineVersion, onTrouble, signal) {
     this.#submitting = true;
@@ -123,15 +124,19 @@ export class KeptDraft {
         active_ms: this.#time.totalMs,
         guideline_version: guidelineVersion,
       });
+    let accepted = false;
     try {
-      await untilAnswered(send, onTrouble, signal);
+      if (!signal.aborted) accepted = Boolean(await untilAnswered(send, onTrouble, signal));
     } catch (error) {
-      this.#submitting = false;
-      this.#stopSaving = new AbortController();
-      this.#keep();
-      this.saveNow();
-      throw error;
+      if (!isPassing(asApiError(error))) throw error;
+    } finally {
+      if (!accepted && !this.#closed) {
+        this.#submitting = false;
+        this.#stopSaving = new AbortController();
+        this.saveNow();
+      }
     }
+    return accepted;
   }
 
   /** The assignment was submitted or skipped, so nothing is left to keep. */

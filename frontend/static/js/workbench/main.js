@@ -8,7 +8,7 @@ import { flagUnreadGuidelines, showGuidelines } from "./dialogs.js";
 import { keyLabel } from "./keys.js";
 import { loadKind } from "./kind.js";
 import { causeOf } from "./status.js";
-import { dropUnsent, readUnsent, unsentIn } from "./unsent.js";
+import { dropUnsent, readInHand, readUnsent, unsentIn } from "./storage.js";
 
 /** @import { Assignment } from "./assignment.js" */
 
@@ -38,8 +38,9 @@ let claimingAhead = Promise.resolve();
 function open(assignment, player = new Player(assignment)) {
   part("ending").hidden = true;
   const desk = new Desk(config, kind, assignment, player, (outcome) => goOn(assignment, outcome));
-  if (assignment.status === "open") claimingAhead = fetchAhead(assignment, player);
-  return desk;
+  if (assignment.status === "submitted") return;
+  // In this order, so that a lapsed claim is taken again before the person holds as many as they may.
+  claimingAhead = desk.confirmClaim().then((held) => (held ? fetchAhead(assignment, player) : undefined));
 }
 
 /**
@@ -74,7 +75,7 @@ async function goOn(ended, outcome) {
   if (!ahead) await claimingAhead;
   const next = ahead;
   ahead = null;
-  if (next) open(next.assignment, next.player).confirmClaim();
+  if (next) open(next.assignment, next.player);
   else openFrom(() => claim(config.queue));
 }
 
@@ -115,18 +116,31 @@ async function openFrom(find) {
   }
 }
 
-/** The assignment that was asked for, else one whose work never reached the server, else a claim. */
+/** The assignment that was asked for, else one with unsent work, else the one before a reload, else a claim. */
 async function findFirst() {
   if (config.assignment) return api("GET", assignmentUrl(config.assignment));
   for (const id of unsentIn(config.user, config.queue)) {
-    const assignment = await api("GET", assignmentUrl(id)).catch((error) => {
-      if (asApiError(error).status !== 404) throw error;
-    });
+    const assignment = await findOwn(id);
     if (assignment && assignment.status !== "skipped" && readUnsent(config.user, assignment))
       return assignment;
     dropUnsent(config.user, id);
   }
-  return claim(config.queue);
+  const inHand = readInHand(config);
+  const resumed = inHand && (await findOwn(inHand.assignment));
+  return resumed?.status === "open" ? resumed : claim(config.queue);
+}
+
+/**
+ * @param {number} id
+ * @returns {Promise<Assignment | null>}
+ */
+async function findOwn(id) {
+  try {
+    return await api("GET", assignmentUrl(id));
+  } catch (error) {
+    if (asApiError(error).status === 404) return null;
+    throw error;
+  }
 }
 
 /**

@@ -1,4 +1,4 @@
-/** Work that the server has not acknowledged, kept in the browser by person and assignment. */
+/** What the browser keeps: work that the server has not acknowledged, and the assignment in hand. */
 
 /**
  * @typedef {object} Unsent
@@ -63,4 +63,29 @@ export function unsentIn(user, queue) {
     .map(([, text]) => /** @type {Unsent} */ (JSON.parse(text)))
     .filter((unsent) => unsent.queue === queue)
     .map((unsent) => unsent.assignment);
+}
+
+/**
+ * What this tab had open when it was last hidden, so that a reload returns to it with its listening time.
+ * @typedef {{assignment: number, activeMs: number}} InHand
+ * @typedef {{user: number, queue: number}} Whose
+ */
+
+/** @param {Whose} whose */
+const inHandKey = ({ user, queue }) => `earmark:in-hand:${user}:${queue}`;
+
+/**
+ * @param {Whose} whose
+ * @returns {InHand | null}
+ */
+export function readInHand(whose) {
+  return JSON.parse(sessionStorage.getItem(inHandKey(whose)) ?? "null");
+}
+
+/**
+ * @param {Whose} whose
+ * @param {InHand} inHand
+ */
+export function keepInHand(whose, inHand) {
+  sessionStorage.setItem(inHandKey(whose), JSON.stringify(inHand));
 }
