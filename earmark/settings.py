@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.humanize",
     "django.contrib.staticfiles",
+    "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
 
@@ -84,6 +85,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
+CSRF_FAILURE_VIEW = "frontend.views.errors.stale_form"
 
 USE_I18N = False
 TIME_ZONE = "UTC"
@@ -94,8 +96,21 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 STATIC_URL = "/static/"
 # Files are served straight from the installed packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = bool(os.environ.get("EARMARK_RELOAD_STATIC"))
 
 BROKER_URL = os.environ.get("BROKER_URL") or f"sqla+sqlite:///{EARMARK_HOME / 'broker.sqlite3'}"
+CELERY_APP = "earmark.celery.app"
+
+# A job's name, its function and its lane. Naming them here lets a lower folder start higher work.
+JOBS = {
+    "ingest": ("annotation.ingest.ingest_job", "data"),
+    "recut": ("annotation.project_settings.recut_job", "data"),
+    "release": ("annotation.releases.stored.release_job", "data"),
+    "score": ("models_bench.leaderboard.score_job", "scoring"),
+    "train": ("models_bench.runs.train_job", "training"),
+}
+# How many jobs of a lane a worker runs at once, and how far they yield the processor to the web.
+JOB_LANES = {"data": (2, 0), "scoring": (1, 10), "training": (1, 15)}
 JOB_HEARTBEAT_SECONDS = 1.0
 JOB_STALE_SECONDS = 15.0
 
@@ -107,7 +122,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["workspace.api.json.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["workspace.api.json.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "workspace.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "workspace.api.errors.answer_refusal",
 }
 
@@ -117,6 +132,8 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/favicon.svg",
     "COMPONENT_SPLIT_REQUEST": True,
 }
 

@@ -1,11 +1,13 @@
 import os
 from pathlib import Path
 
+import hypothesis
 import pytest
-from hypothesis import settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +23,16 @@ def pytest_sessionfinish(session):
     if skipped and os.environ.get("CI"):
         print("\nCI must skip no test.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def data_folder(settings, tmp_path_factory):
+    """Ids start again in each test, so the folders that are named after them must too."""
+    settings.EARMARK_HOME = settings.MEDIA_ROOT = tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture
+def team(db, tmp_path):
+    from tests.cast import Team
+
+    return Team(tmp_path)

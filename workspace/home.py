@@ -11,6 +11,8 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from platformdirs import user_data_path
 
+DEFAULT_PORT = 8000
+
 
 def find_home() -> Path:
     return Path(os.environ.get("EARMARK_HOME") or user_data_path("earmark")).expanduser().resolve()
@@ -33,3 +35,13 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def remember_address(address: str) -> None:
+    (settings.EARMARK_HOME / "address").write_text(address)
+
+
+def last_address() -> str:
+    """Where the server last listened, for the links that commands print."""
+    path = settings.EARMARK_HOME / "address"
+    return str(path.read_text()) if path.exists() else f"http://127.0.0.1:{DEFAULT_PORT}"

@@ -53,3 +53,10 @@ def estimate(value: float, resampled: NDArray[np.float64] | Sequence[float]) -> 
         return Estimate(float(value))
     low, high = np.percentile(defined, [2.5, 97.5])
     return Estimate(float(value), float(low), float(high))
+
+
+def in_words(figure: Estimate) -> str:
+    if figure.value is None:
+        return f"undefined. {figure.reason}"
+    interval = "" if figure.low is None else f" (95% interval {figure.low:.3f} to {figure.high:.3f})"
+    return f"{figure.value:.3f}{interval}"

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from corpus.transcript import Split
+from corpus.transcript import SPLITS, Split
 from workspace.errors import Refused
 
 FORMAT_VERSION = 1
@@ -101,6 +101,16 @@ class Manifest(Struct):
 
 def table_file(table: str, split: Split) -> str:
     return f"{table}/{split}.jsonl"
+
+
+def row_counts(manifest: Manifest) -> dict[str, dict[Split, int]]:
+    tables = dict.fromkeys(
+        name.partition("/")[0] for name, file in manifest.files.items() if file.rows is not None
+    )
+    return {
+        table: {split: manifest.files[table_file(table, split)].rows or 0 for split in SPLITS}
+        for table in tables
+    }
 
 
 def read_manifest(release: Path) -> Manifest:

@@ -1,0 +1,33 @@
+"""Feeds a project's labels to a kind's agreement measures."""
+
+from django.core.cache import cache
+from msgspec import Struct
+
+from annotation.kinds.kind import ClipFacts, Measured
+from annotation.kinds.registry import kind_named
+from annotation.labels import ranked_labels
+from annotation.models import Label, Queue
+from corpus.models import Clip
+from workspace.models import Project
+
+
+def agreement_report(project: Project, kind_name: str, queue: Queue | None = None) -> Struct:
+    """Over all of the project's labels of that kind, or only one queue's."""
+    kind = kind_named(kind_name)
+    labels = ranked_labels(project).filter(kind=kind.name)
+    if queue:
+        labels = labels.filter(assignment__queue=queue)
+    # Labels are append-only, so a report holds until another is stored.
+    stored = Label.objects.filter(project=project, kind=kind.name).count()
+    key = f"agreement:{project.pk}:{project.created_at.timestamp()}:{kind.name}:{queue and queue.pk}:{stored}"
+
+    def measure() -> Struct:
+        rows = list(
+            map(Measured._make, labels.values_list("recording__key", "clip_id", "annotator", "figures"))
+        )
+        clips = Clip.objects.filter(recording__project=project).values_list("id", *ClipFacts._fields)
+        return kind.agreement(rows, {pk: ClipFacts(*facts) for pk, *facts in clips})
+
+    report = cache.get_or_set(key, measure, timeout=None)
+    assert isinstance(report, Struct)
+    return report

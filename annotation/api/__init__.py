@@ -1,0 +1,1 @@
+"""Routes for ingest, queues, labelling, agreement and releases."""

@@ -1,0 +1,172 @@
+"""Routes for labelling."""
+
+from datetime import datetime
+from typing import Any, cast
+
+import msgspec
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
+from msgspec import Struct
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import assignments
+from annotation.kinds.registry import KINDS
+from annotation.models import Assignment, Status
+from corpus.api import Utterances
+from corpus.media import Playable, playable
+from corpus.recordings import utterances_before
+from corpus.transcript import Utterance
+from workspace.api.base import Endpoint
+from workspace.shapes import Id
+
+CONTEXT_UTTERANCES = 5
+
+
+class RecordingName(Struct):
+    id: int
+    title: str
+    language: str
+
+
+class AssignmentBody(Struct):
+    id: int
+    task: int
+    queue: int
+    kind: str
+    status: Status
+    lease_until: datetime
+    lease_seconds: int
+    recording: RecordingName
+    clip: int
+    start_ms: int
+    end_ms: int
+    """Where to stop playing: the clip's end, or later if its last utterance runs on."""
+    media: Playable | None
+    utterances: list[Utterance]
+    draft: dict[str, Any] | None
+    draft_version: int
+    label: dict[str, Any] | None
+    active_ms: int
+    rules: dict[str, Any]
+    guideline_version: int
+
+
+def assignment_body(assignment: Assignment) -> AssignmentBody:
+    queue, recording, clip = assignment.queue, assignment.task.recording, assignment.task.clip
+    label = assignments.current_label(assignment)
+    return AssignmentBody(
+        id=assignment.pk,
+        task=assignment.task_id,
+        queue=queue.pk,
+        kind=queue.kind,
+        status=Status(assignment.status),
+        lease_until=assignment.lease_until,
+        lease_seconds=queue.lease_minutes * 60,
+        recording=RecordingName(recording.pk, recording.title, recording.language),
+        clip=clip.number,
+        start_ms=clip.start_ms,
+        end_ms=max(clip.end_ms, clip.last_end_ms),
+        media=playable(recording),
+        utterances=cast(list[Utterance], msgspec.Raw(clip.utterances)),
+        draft=assignment.draft,
+        draft_version=assignment.draft_version,
+        label=label.content if label else None,
+        active_ms=assignment.active_ms,
+        rules=queue.rules,
+        guideline_version=queue.guideline_version,
+    )
+
+
+class Lease(Struct):
+    status: Status
+    lease_until: datetime
+    draft_version: int
+
+
+def lease_of(assignment: Assignment) -> Response:
+    return Response(Lease(Status(assignment.status), assignment.lease_until, assignment.draft_version))
+
+
+def label_with(extra: type[Struct]) -> PolymorphicProxySerializer:
+    """For the schema: a body is any kind's label, with the fields of `extra` beside it."""
+
+    def joined(shape: type[Struct]) -> Any:
+        fields = [(each.name, each.type, each.default) for each in msgspec.structs.fields(extra)]
+        return msgspec.defstruct(f"{extra.__name__}{shape.__name__}", fields, bases=(shape,))
+
+    shapes = dict.fromkeys(kind.label_shape for kind in KINDS.values())
+    return PolymorphicProxySerializer(
+        extra.__name__, [joined(shape) for shape in shapes], resource_type_field_name=None
+    )
+
+
+class Claiming(Struct):
+    after: Id | None = None
+    """An assignment that you hold, to fetch the one after it ahead of time."""
+
+
+class Claim(Endpoint):
+    @extend_schema(request=Claiming, responses={200: AssignmentBody, 204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Your open assignment or a new one. 204 means that nothing is left for you, and 409 a paused queue."""
+        assignment = assignments.claim(self.caller, id, self.body(Claiming).after)
+        return Response(assignment_body(assignment)) if assignment else Response(status=204)
+
+
+class OneAssignment(Endpoint):
+    @extend_schema(responses=AssignmentBody)
+    def get(self, request: Request, id: int) -> Response:
+        """One of your assignments, with your draft or label."""
+        return Response(assignment_body(assignments.own_assignment(self.caller, id)))
+
+
+class Before(Endpoint):
+    @extend_schema(responses=Utterances)
+    def get(self, request: Request, id: int) -> Response:
+        """The few utterances just before the clip."""
+        clip = assignments.own_assignment(self.caller, id).task.clip
+        return Response(Utterances(utterances_before(clip)[-CONTEXT_UTTERANCES:]))
+
+
+class Draft(Endpoint):
+    @extend_schema(request=label_with(assignments.Drafting), responses=Lease)
+    def put(self, request: Request, id: int) -> Response:
+        """Keep unfinished work, and renew the lease."""
+        return lease_of(assignments.save_draft(self.caller, id, request.data))
+
+
+class Renew(Endpoint):
+    @extend_schema(request=None, responses=Lease)
+    def post(self, request: Request, id: int) -> Response:
+        """Renew the lease, or take a lapsed one again if the task has room."""
+        return lease_of(assignments.renew(self.caller, id))
+
+
+class Receipt(Struct):
+    id: int
+    """The label's."""
+    revision: int
+
+
+class Submit(Endpoint):
+    @extend_schema(request=label_with(assignments.Submitting), responses=Receipt)
+    def post(self, request: Request, id: int) -> Response:
+        """Submit a label, or correct your own. Sending the same label again changes nothing."""
+        label = assignments.submit(self.caller, id, request.data)
+        return Response(Receipt(label.pk, label.revision))
+
+
+class Skip(Endpoint):
+    @extend_schema(request=assignments.Skipping, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Pass a task on to someone else, with the reason."""
+        assignments.skip(self.caller, id, self.body(assignments.Skipping))
+        return Response(status=204)
+
+
+class HandBack(Endpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Free a task without waiting for the lease to lapse. You may be given it again."""
+        assignments.hand_back(self.caller, id)
+        return Response(status=204)

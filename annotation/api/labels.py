@@ -1,0 +1,73 @@
+"""Routes for labels and agreement."""
+
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
+from msgspec import Struct
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.agreement.report import agreement_report
+from annotation.kinds.registry import KINDS
+from annotation.labels import visible_labels
+from annotation.models import Label
+from workspace.access import Ability, find, membership_in
+from workspace.api.base import Endpoint, Listing
+from workspace.shapes import Id, parse
+
+
+class LabelSerializer(serializers.ModelSerializer[Label]):
+    clip = serializers.IntegerField(source="clip_number", allow_null=True)
+
+    class Meta:
+        model = Label
+        fields = [
+            *("id", "kind", "recording", "clip", "assignment", "annotator", "revision", "current", "content"),
+            *("submitted_at", "active_ms", "guideline_version", "suggestion_shown", "model_made"),
+        ]
+
+
+class LabelFilter(filters.FilterSet):  # type: ignore[misc]
+    recording = filters.NumberFilter("recording_id")
+    clip = filters.NumberFilter("clip__number")
+    queue = filters.NumberFilter("assignment__queue_id")
+
+    class Meta:
+        model = Label
+        fields = ["kind", "annotator", "current"]
+
+
+class Labels(Listing[Label]):
+    """Every revision of the project's labels, or of your own if you are an annotator."""
+
+    queryset = Label.objects.none()
+    serializer_class = LabelSerializer
+    filterset_class = LabelFilter
+
+    def get_queryset(self) -> QuerySet[Label]:
+        labels = visible_labels(membership_in(self.caller, self.kwargs["slug"], Ability.BELONG))
+        return labels.annotate(clip_number=F("clip__number")).order_by("id")
+
+
+class AgreementQuery(Struct):
+    kind: str = "summary"
+    queue: Id | None = None
+
+
+REPORTS: list[Any] = list(dict.fromkeys(kind.report_shape for kind in KINDS.values()))
+
+
+class Agreement(Endpoint):
+    @extend_schema(
+        parameters=[OpenApiParameter("kind", enum=list(KINDS)), OpenApiParameter("queue", int)],
+        responses=PolymorphicProxySerializer("Agreement", REPORTS, resource_type_field_name=None),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Agreement and statistics for one kind of task, over all labels or one queue's."""
+        project = self.project(Ability.READ)
+        query = parse(request.query_params.dict(), AgreementQuery, from_text=True)
+        queue = find(project.queues.all(), self.caller, Ability.READ, pk=query.queue) if query.queue else None
+        return Response(agreement_report(project, query.kind, queue))

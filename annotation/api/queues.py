@@ -1,0 +1,151 @@
+"""Routes for queues."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation import queues
+from annotation.models import Queue, SkipReason
+from annotation.pools import queues_for
+from annotation.progress import PersonProgress, QueueProgress, people_in, progress_of, skips_in
+from corpus.selection import Filters
+from workspace.access import Ability, can, find, membership_in
+from workspace.api.base import Endpoint
+from workspace.errors import NotFound
+
+
+class QueueBrief(Struct):
+    """What the pool may know of a queue."""
+
+    id: int
+    name: str
+    kind: str
+    paused: bool
+
+
+class QueueList(Struct):
+    results: list[QueueBrief]
+
+
+class QueueBody(QueueBrief):
+    filters: Filters
+    rules: dict[str, Any]
+    overlap: int
+    sample: float
+    seed: int
+    lease_minutes: int
+    pool: list[str] | None
+    progress: QueueProgress
+    people: list[PersonProgress]
+
+
+def queue_body(queue: Queue) -> QueueBody:
+    return QueueBody(
+        id=queue.pk,
+        name=queue.name,
+        kind=queue.kind,
+        paused=queue.paused,
+        filters=msgspec.convert(queue.filters, Filters),
+        rules=queue.rules,
+        overlap=queue.overlap,
+        sample=queue.sample,
+        seed=queue.seed,
+        lease_minutes=queue.lease_minutes,
+        pool=None if queue.all_annotators else sorted(queue.pool.values_list("username", flat=True)),
+        progress=progress_of([queue])[queue.pk],
+        people=people_in(queue),
+    )
+
+
+class Queues(Endpoint):
+    @extend_schema(responses=QueueList, operation_id="projects_queues_list")
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's queues. An annotator gets those that they can work in."""
+        membership = membership_in(self.caller, slug, Ability.BELONG)
+        visible = Queue.objects.all() if can(membership, Ability.READ) else queues_for(self.caller)
+        rows = visible.filter(project=membership.project).values_list(*QueueBrief.__struct_fields__)
+        return Response(QueueList([QueueBrief(*row) for row in rows]))
+
+    @extend_schema(request=queues.NewQueue, responses={201: QueueBody})
+    def post(self, request: Request, slug: str) -> Response:
+        """Open a queue. Clips that are ingested later and match its filters join it."""
+        queue = queues.open_queue(self.project(Ability.MANAGE), self.body(queues.NewQueue))
+        return Response(queue_body(queue), status=201)
+
+
+class QueueEndpoint(Endpoint):
+    def queue(self, ability: Ability) -> Queue:
+        return find(Queue.objects.all(), self.caller, ability, pk=self.kwargs["id"])
+
+
+class OneQueue(QueueEndpoint):
+    @extend_schema(responses=QueueBody)
+    def get(self, request: Request, id: int) -> Response:
+        """A queue's settings and progress."""
+        return Response(queue_body(self.queue(Ability.READ)))
+
+    @extend_schema(request=queues.QueueChanges, responses=QueueBody)
+    def patch(self, request: Request, id: int) -> Response:
+        """Change, pause or resume a queue."""
+        queue = self.queue(Ability.MANAGE)
+        queues.change_queue(queue, self.body(queues.QueueChanges))
+        return Response(queue_body(queue))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Delete a queue that holds no work."""
+        queues.delete_queue(self.queue(Ability.MANAGE))
+        return Response(status=204)
+
+
+class GuidelinesBody(Struct):
+    version: int
+    markdown: str
+
+
+class QueueGuidelines(QueueEndpoint):
+    @extend_schema(responses=GuidelinesBody)
+    def get(self, request: Request, id: int) -> Response:
+        """The current guidelines."""
+        queue = queues_for(self.caller).filter(pk=id).first() or self.queue(Ability.READ)
+        return Response(GuidelinesBody(queue.guideline_version, queues.guidelines_of(queue) or ""))
+
+
+class SkipBody(Struct):
+    task: int
+    recording: str
+    clip: int
+    set_aside: bool
+    username: str
+    reason: SkipReason
+    note: str
+
+
+class SkipList(Struct):
+    results: list[SkipBody]
+
+
+class Skips(QueueEndpoint):
+    @extend_schema(responses=SkipList)
+    def get(self, request: Request, id: int) -> Response:
+        """Skips of tasks that still need labels."""
+        rows = skips_in(self.queue(Ability.READ)).values_list(
+            *("task_id", "task__recording__key", "task__clip__number", "task__set_aside"),
+            *("user__username", "skip_reason", "skip_note"),
+        )
+        return Response(SkipList([SkipBody(*row) for row in rows]))
+
+
+class RestoreTask(QueueEndpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int, task: int) -> Response:
+        """Offer a skipped task again, also to those who skipped it."""
+        found = self.queue(Ability.MANAGE).tasks.filter(pk=task).first()
+        if found is None:
+            raise NotFound("There is no such task.")
+        queues.restore_task(found)
+        return Response(status=204)

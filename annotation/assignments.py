@@ -1,0 +1,204 @@
+"""What an annotator does: claim, draft, submit, skip."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import msgspec
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from msgspec import Meta, Struct
+
+from annotation import slots
+from annotation.kinds.kind import Material
+from annotation.kinds.registry import KINDS
+from annotation.models import Assignment, Label, SkipReason, Status, Task
+from annotation.pools import queues_for
+from corpus.recordings import decode_utterances
+from workspace.errors import Conflict, NotFound
+from workspace.models import User
+from workspace.shapes import Count, parse, plain
+
+# The one in hand, and the one fetched ahead.
+MOST_HELD = 2
+# A task that this many people could not use stops going round until a lead has looked at it.
+SKIPS_TO_SET_ASIDE = 3
+
+
+class Effort(Struct, kw_only=True):
+    active_ms: Count = 0
+    """The running total for the assignment, so that sending it twice counts it once."""
+
+
+class Drafting(Effort, kw_only=True):
+    draft_version: Count | None = None
+    """The version that this draft builds on. Without it, the draft overwrites whatever is there."""
+
+
+class Submitting(Effort, kw_only=True):
+    guideline_version: Count | None = None
+    model_made: bool = False
+
+
+class Skipping(Struct):
+    reason: SkipReason
+    note: Annotated[str, Meta(max_length=2000)] = ""
+
+
+def own_assignment(user: User, assignment_id: int) -> Assignment:
+    theirs = Assignment.objects.filter(user=user, queue__project__memberships__user=user)
+    try:
+        return theirs.select_related("queue", "task__recording", "task__clip").get(pk=assignment_id)
+    except Assignment.DoesNotExist:
+        raise NotFound("There is no such assignment.") from None
+
+
+@transaction.atomic
+def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | None:
+    """The person's open assignment other than `after`, else one that they left unfinished, else a new one."""
+    queue = queues_for(user).filter(pk=queue_id).first()
+    if queue is None:
+        raise NotFound("There is no such queue.")
+    now = timezone.now()
+    slots.free(queue.assignments.filter(lease_until__lt=now), Status.LAPSED)
+    unfinished = list(
+        queue.assignments.filter(user=user, status__in=[Status.OPEN, Status.LAPSED]).order_by("id")
+    )
+    held = [each for each in unfinished if each.status == Status.OPEN]
+    if others := [each for each in held if each.pk != after]:
+        return _renewed(own_assignment(user, others[0].pk))
+    if queue.paused:
+        raise Conflict("This queue is paused.", code="paused")
+    for each in unfinished:
+        if each.pk != after and slots.take(each.task_id):
+            each.status = Status.OPEN
+            return own_assignment(user, _renewed(each).pk)
+    task_id = slots.next_task(queue, user)
+    if task_id is None or not slots.take(task_id):
+        return None
+    lease_until = now + timedelta(minutes=queue.lease_minutes)
+    new = Assignment.objects.create(task_id=task_id, queue=queue, user=user, lease_until=lease_until)
+    return own_assignment(user, new.pk)
+
+
+@transaction.atomic
+def renew(user: User, assignment_id: int) -> Assignment:
+    assignment = own_assignment(user, assignment_id)
+    _retake(assignment)
+    return _renewed(assignment)
+
+
+@transaction.atomic
+def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
+    """A draft is checked for shape only, and is kept even where the lease is lost."""
+    assignment = own_assignment(user, assignment_id)
+    draft = plain(parse(body, KINDS[assignment.queue.kind].label_shape))
+    drafting = parse(body, Drafting)
+    if draft != assignment.draft:
+        if drafting.draft_version not in (None, assignment.draft_version):
+            raise Conflict("This task was changed in another tab or on another device.", code="stale_draft")
+        assignment.draft = draft
+        assignment.draft_version += 1
+    assignment.active_ms = max(assignment.active_ms, drafting.active_ms)
+    assignment.save(update_fields=["draft", "draft_version", "active_ms"])
+    _retake(assignment)
+    return _renewed(assignment)
+
+
+@transaction.atomic
+def submit(user: User, assignment_id: int, body: object) -> Label:
+    """Sent again unchanged, it stores nothing more. Changed, it is a correction."""
+    assignment = own_assignment(user, assignment_id)
+    queue, task = assignment.queue, assignment.task
+    kind, submitting = KINDS[queue.kind], parse(body, Submitting)
+    material = Material(decode_utterances(task.clip.utterances), task.recording.language, task.clip.start_ms)
+    label = kind.check(
+        parse(body, kind.label_shape), material, msgspec.convert(queue.rules, kind.rules_shape)
+    )
+    content = plain(label)
+
+    previous = current_label(assignment)
+    if previous is None:
+        _hold_slot_for_label(assignment)
+    assignment.status, assignment.draft = Status.SUBMITTED, None
+    assignment.active_ms = max(assignment.active_ms, submitting.active_ms)
+    # The new version stops a draft that is still on its way from coming back as a correction.
+    assignment.draft_version += 1
+    assignment.save(update_fields=["status", "draft", "draft_version", "active_ms"])
+    if previous and previous.content == content:
+        return previous
+    if previous:
+        Label.objects.filter(pk=previous.pk).update(current=False)
+    now = timezone.now()
+    return Label.objects.create(
+        project_id=queue.project_id,
+        kind=kind.name,
+        recording_id=task.recording_id,
+        clip_id=task.clip_id,
+        assignment=assignment,
+        annotator=user.username,
+        revision=previous.revision + 1 if previous else 1,
+        content=content,
+        figures=plain(kind.figures(label, material)),
+        first_stored_at=previous.first_stored_at if previous else now,
+        submitted_at=now,
+        active_ms=assignment.active_ms,
+        guideline_version=min(
+            submitting.guideline_version or queue.guideline_version, queue.guideline_version
+        ),
+        model_made=submitting.model_made,
+    )
+
+
+@transaction.atomic
+def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
+    assignment = own_assignment(user, assignment_id)
+    if assignment.status == Status.SUBMITTED:
+        raise Conflict("This task is submitted, so it can be corrected but not skipped.")
+    row = Assignment.objects.filter(pk=assignment.pk)
+    slots.free(row, Status.SKIPPED)
+    row.update(status=Status.SKIPPED, skip_reason=skipping.reason, skip_note=skipping.note)
+    if assignment.task.assignments.filter(status=Status.SKIPPED).count() >= SKIPS_TO_SET_ASIDE:
+        Task.objects.filter(pk=assignment.task_id).update(set_aside=True)
+
+
+@transaction.atomic
+def hand_back(user: User, assignment_id: int) -> None:
+    """Frees the slot at once. It is the same as letting the lease lapse."""
+    slots.free(Assignment.objects.filter(pk=own_assignment(user, assignment_id).pk), Status.LAPSED)
+
+
+def current_label(assignment: Assignment) -> Label | None:
+    return assignment.labels.get(current=True) if assignment.status == Status.SUBMITTED else None
+
+
+def _hold_slot_for_label(assignment: Assignment) -> None:
+    if assignment.status == Status.SKIPPED:
+        raise Conflict("You skipped this task.", code="skipped")
+    if assignment.status == Status.LAPSED and not _take_again(assignment):
+        raise Conflict(
+            "Your claim lapsed and this task is no longer free. Your draft is kept.", code="slot_taken"
+        )
+    Task.objects.filter(pk=assignment.task_id).update(labelled=F("labelled") + 1)
+
+
+def _retake(assignment: Assignment) -> None:
+    if assignment.status != Status.LAPSED or assignment.queue.paused:
+        return
+    held = Assignment.objects.filter(queue=assignment.queue, user=assignment.user_id, status=Status.OPEN)
+    if held.count() < MOST_HELD and _take_again(assignment):
+        assignment.status = Status.OPEN
+
+
+def _take_again(assignment: Assignment) -> bool:
+    if not queues_for(assignment.user).filter(pk=assignment.queue_id).exists():
+        return False
+    slots.free(assignment.task.assignments.filter(lease_until__lt=timezone.now()), Status.LAPSED)
+    return slots.take(assignment.task_id)
+
+
+def _renewed(assignment: Assignment) -> Assignment:
+    if assignment.status == Status.OPEN:
+        assignment.lease_until = timezone.now() + timedelta(minutes=assignment.queue.lease_minutes)
+        assignment.save(update_fields=["status", "lease_until"])
+    return assignment

@@ -1,0 +1,121 @@
+"""Labels that come with a file. They are checked for shape, never against a queue's rules."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from annotation.kinds.registry import KINDS
+from annotation.models import Label, RecordingAbstract
+from corpus.models import Clip, Recording
+from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation, Transcript
+from workspace.models import Project
+from workspace.shapes import plain
+
+
+class Incoming(NamedTuple):
+    kind: str
+    clip: int | None
+    annotation: AnyAnnotation
+    content: Any
+    figures: Any
+    active_ms: int
+
+
+def incoming_labels(transcript: Transcript, clip_seconds: int) -> Iterator[Incoming]:
+    for annotation in transcript.annotations:
+        name = str(annotation.__struct_config__.tag)
+        if isinstance(annotation, SummaryAnnotation):
+            kind = KINDS[name]
+            labels = list(kind.imported(annotation, transcript, clip_seconds))
+            for clip, label, material in labels:
+                figures = plain(kind.figures(label, material))
+                yield Incoming(
+                    name, clip, annotation, plain(label), figures, annotation.active_ms // len(labels)
+                )
+        else:
+            yield Incoming(
+                name, None, annotation, {"segments": plain(annotation.segments)}, [], annotation.active_ms
+            )
+
+
+def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming]]]) -> int:
+    """Adds the labels that are new and revises those that changed. Returns how many rows that took."""
+    incoming = [(recording, labels) for recording, labels in incoming if labels]
+    if not incoming:
+        return 0
+    recordings = [recording.pk for recording, _ in incoming]
+    clips = Clip.objects.filter(recording__in=recordings).values_list("recording_id", "number", "id")
+    clip_ids: dict[tuple[int, int | None], int] = {(recording, number): pk for recording, number, pk in clips}
+    stored = defaultdict(list)
+    for label in Label.objects.filter(recording__in=recordings, current=True).order_by("id"):
+        stored[label.recording_id, label.kind, label.clip_id, label.annotator].append(label)
+
+    now = timezone.now()
+    rows, superseded = [], []
+    for recording, labels in incoming:
+        arriving = defaultdict(list)
+        for position, each in enumerate(labels):
+            clip_id = clip_ids.get((recording.pk, each.clip))
+            arriving[recording.pk, each.kind, clip_id, each.annotation.annotator].append((position, each))
+        for key, same_person in arriving.items():
+            for position, each, previous in _changes(same_person, stored[key]):
+                superseded += [previous.pk] if previous else []
+                rows.append(
+                    Label(
+                        project_id=project.pk,
+                        kind=each.kind,
+                        recording_id=recording.pk,
+                        clip_id=key[2],
+                        annotator=each.annotation.annotator,
+                        revision=previous.revision + 1 if previous else 1,
+                        content=each.content,
+                        figures=each.figures,
+                        # Imported labels rank in file order, also after one is revised.
+                        first_stored_at=previous.first_stored_at
+                        if previous
+                        else now + timedelta(microseconds=position),
+                        submitted_at=each.annotation.submitted_at or now,
+                        active_ms=each.active_ms,
+                        model_made=each.annotation.model_made,
+                    )
+                )
+        _store_abstracts(recording, labels)
+    Label.objects.filter(pk__in=superseded).update(current=False)
+    Label.objects.bulk_create(rows)
+    return len(rows)
+
+
+def _changes(
+    arriving: list[tuple[int, Incoming]], stored: list[Label]
+) -> Iterator[tuple[int, Incoming, Label | None]]:
+    """One person's labels that are not stored yet, each with the imported label that it revises."""
+    unmatched, new = list(stored), []
+    for position, each in arriving:
+        if same := next((label for label in unmatched if label.content == each.content), None):
+            unmatched.remove(same)
+        else:
+            new.append((position, each))
+    # A file never overwrites what someone submitted through a queue.
+    revisable = [label for label in unmatched if label.assignment_id is None][: len(new)]
+    for (position, each), previous in zip_longest(new, revisable):
+        yield position, each, previous
+
+
+def _store_abstracts(recording: Recording, labels: list[Incoming]) -> None:
+    sentences: defaultdict[str, list[AbstractSentence]] = defaultdict(list)
+    for annotation in {id(each.annotation): each.annotation for each in labels}.values():
+        if isinstance(annotation, SummaryAnnotation) and annotation.abstract:
+            sentences[annotation.annotator] += annotation.abstract
+    RecordingAbstract.objects.bulk_create(
+        [
+            RecordingAbstract(recording=recording, annotator=who, sentences=plain(text))
+            for who, text in sentences.items()
+        ],
+        update_conflicts=True,
+        unique_fields=["recording", "annotator"],
+        update_fields=["sentences"],
+    )

@@ -1,0 +1,71 @@
+"""How far queues and people have come."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.utils import timezone
+from msgspec import Struct
+
+from annotation.models import Assignment, Label, Queue, Status, Task
+from workspace.models import User
+
+
+class QueueProgress(Struct):
+    tasks: int = 0
+    finished_tasks: int = 0
+    set_aside_tasks: int = 0
+    labels: int = 0
+    wanted_labels: int = 0
+    in_hand: int = 0
+
+
+class PersonProgress(Struct):
+    username: str
+    labels: int
+    skips: int
+    active_ms: int
+    last_claim_at: datetime
+
+
+def progress_of(queues: Iterable[Queue]) -> dict[int, QueueProgress]:
+    progress = {queue.pk: QueueProgress() for queue in queues}
+    tasks = Task.objects.filter(queue__in=progress).values("queue_id")
+    for row in tasks.annotate(
+        tasks=Count("id"),
+        finished_tasks=Count("id", filter=Q(labelled__gte=F("overlap"))),
+        set_aside_tasks=Count("id", filter=Q(set_aside=True)),
+        labels=Sum("labelled"),
+        wanted_labels=Sum("overlap"),
+    ):
+        counts: dict[str, int] = dict(row)  # type: ignore[arg-type]
+        queue_id = counts.pop("queue_id")
+        progress[queue_id] = QueueProgress(**counts)
+    in_hand = Assignment.objects.filter(
+        queue__in=progress, status=Status.OPEN, lease_until__gte=timezone.now()
+    )
+    for queue_id, count in in_hand.values_list("queue_id").annotate(Count("id")):
+        progress[queue_id].in_hand = count
+    return progress
+
+
+def people_in(queue: Queue) -> list[PersonProgress]:
+    submitted = Q(status=Status.SUBMITTED)
+    rows = queue.assignments.values_list("user__username").annotate(
+        submitted=Count("id", filter=submitted),
+        skips=Count("id", filter=Q(status=Status.SKIPPED)),
+        active=Sum("active_ms", filter=submitted, default=0),
+        last=Max("claimed_at"),
+    )
+    return [PersonProgress(*row) for row in rows.order_by("-submitted", "user__username")]
+
+
+def submitted_since(user: User, queue: Queue, since: datetime) -> int:
+    theirs = Label.objects.filter(assignment__user=user, assignment__queue=queue, revision=1)
+    return theirs.filter(submitted_at__gte=since).count()
+
+
+def skips_in(queue: Queue) -> QuerySet[Assignment]:
+    """Of the tasks that still need labels, those set aside first."""
+    skips = queue.assignments.filter(status=Status.SKIPPED, task__labelled__lt=F("task__overlap"))
+    return skips.order_by("-task__set_aside", "task_id", "id")

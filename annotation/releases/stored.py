@@ -1,0 +1,58 @@
+"""Releases that are kept in the data folder, for pages and runs."""
+
+from typing import Annotated
+
+import msgspec
+from django.db import transaction
+from django.db.models import Max
+from msgspec import Meta
+from zipstream import ZipStream
+
+from annotation.models import Release
+from annotation.releases.format import MANIFEST, read_manifest
+from annotation.releases.write import ReleaseOptions, write_release
+from corpus.selection import require_clips, select
+from workspace.errors import Conflict
+from workspace.jobs.lifecycle import submit_job
+from workspace.models import Job, Project, User
+from workspace.progress import Progress
+from workspace.shapes import plain
+
+
+class NewRelease(ReleaseOptions, kw_only=True):
+    note: Annotated[str, Meta(max_length=200)] = ""
+
+
+def start_release(project: Project, new: NewRelease, by: User | None = None) -> Release:
+    require_clips(select(project, new.filters))
+    with transaction.atomic():
+        number = project.releases.aggregate(last=Max("number", default=0))["last"] + 1
+        job = submit_job(Job(project=project, started_by=by, name="release", title=f"Make release {number}"))
+        return Release.objects.create(
+            project=project, number=number, note=new.note, options=plain(new), job=job
+        )
+
+
+def release_job(job: Job, progress: Progress) -> dict[str, int]:
+    release = job.release
+    # An earlier attempt may have finished the folder and died before it could say so.
+    if not release.folder.exists():
+        write_release(job.project, msgspec.convert(release.options, NewRelease), release.folder, progress)
+    release.manifest = plain(read_manifest(release.folder))
+    release.save(update_fields=["manifest"])
+    return {"release": release.pk}
+
+
+def require_ready(release: Release) -> None:
+    if release.manifest is None:
+        raise Conflict(f"Release {release.number} is not finished.", field="release")
+
+
+def zipped(release: Release) -> tuple[str, ZipStream]:
+    """The archive's name and its bytes, which are read from disk only as they are sent."""
+    require_ready(release)
+    name = f"{release.project.slug}-release-{release.number}"
+    archive = ZipStream(sized=True)
+    for file in [MANIFEST, *read_manifest(release.folder).files]:
+        archive.add_path(release.folder / file, f"{name}/{file}")
+    return f"{name}.zip", archive

@@ -1,0 +1,33 @@
+"""The filters as command-line options, for every command that selects clips."""
+
+import argparse
+
+from corpus.selection import MEASURES, PLACES, Filters
+from workspace.shapes import parse
+
+
+def comma_separated(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def add_filter_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("filters")
+    group.add_argument("--preset", choices=["streamhover"], help="the recipe of StreamHover's appendix A")
+    group.add_argument(
+        "--keywords", type=comma_separated, action="extend", metavar="A,B", help="any of these"
+    )
+    group.add_argument(
+        "--keywords-in",
+        type=comma_separated,
+        metavar="PLACES",
+        help=f"of {','.join(PLACES)} (default: title)",
+    )
+    for noun, _, _ in MEASURES:
+        group.add_argument(f"--min-{noun}s", type=int, metavar="N", help=f"least {noun}s in a clip")
+        group.add_argument(f"--max-{noun}s", type=int, metavar="N", help=f"most {noun}s in a clip")
+    group.add_argument("--min-clips", type=int, metavar="N", help="least valid clips in a recording")
+
+
+def filters_from(options: argparse.Namespace) -> Filters:
+    given = {name: getattr(options, name) for name in Filters.__struct_fields__}
+    return parse({name: value for name, value in given.items() if value is not None}, Filters)

@@ -1,0 +1,145 @@
+"""Storing transcripts as clips, and reading them back."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+
+import msgspec
+
+from corpus.models import Clip, Recording, RecordingWords
+from corpus.text.language import language
+from corpus.transcript import Transcript, Utterance, cut_into_clips
+from workspace.models import Project
+
+DETAILS = ("title", "description", "group", "declared_split", "source_url", "licence", "media_name")
+
+decode_utterances = msgspec.json.Decoder(list[Utterance]).decode
+
+
+@dataclass
+class Prepared:
+    """A transcript as unsaved rows, which take a fraction of the memory of its utterances."""
+
+    recording: Recording
+    clips: list[Clip]
+    transcript_words: str
+
+
+def matchable(text: str, code: str) -> str:
+    """A keyword is in a text when its matchable form is inside the text's."""
+    return f" {' '.join(language(code).words(text))} "
+
+
+def prepare_recording(project: Project, transcript: Transcript) -> Prepared:
+    utterances = transcript.utterances
+    words = matchable(" ".join([utterance.text for utterance in utterances]), transcript.language)
+    content = msgspec.json.encode([transcript.language, transcript.duration_ms, utterances])
+    recording = Recording(
+        project=project,
+        key=transcript.id,
+        title=transcript.title or transcript.id,
+        description=transcript.description,
+        group=transcript.group,
+        declared_split=transcript.split or "",
+        language=transcript.language,
+        source_url=transcript.source_url,
+        licence=transcript.licence,
+        media_name=transcript.media,
+        duration_ms=transcript.duration_ms,
+        utterance_count=len(utterances),
+        estimated_count=sum([utterance.estimated for utterance in utterances]),
+        digest=hashlib.sha256(content).hexdigest(),
+        fingerprint=hashlib.sha256(words.encode()).hexdigest(),
+    )
+    return Prepared(recording, build_clips(recording, utterances, project.clip_seconds), words)
+
+
+def build_clips(recording: Recording, utterances: list[Utterance], clip_seconds: int) -> list[Clip]:
+    length_ms = clip_seconds * 1000
+    return [
+        Clip(
+            recording=recording,
+            number=number,
+            start_ms=number * length_ms,
+            duration_ms=min(length_ms, recording.duration_ms - number * length_ms),
+            last_end_ms=max([utterance.end_ms for utterance in inside]),
+            word_count=sum([utterance.word_count for utterance in inside]),
+            utterance_count=len(inside),
+            speech_ms=sum([utterance.end_ms - utterance.start_ms for utterance in inside]),
+            utterances=msgspec.json.encode(inside),
+        )
+        for number, inside in cut_into_clips(utterances, clip_seconds).items()
+    ]
+
+
+def insert_recordings(prepared: list[Prepared]) -> None:
+    Recording.objects.bulk_create([each.recording for each in prepared])
+    _insert_text(prepared)
+
+
+def update_details(stored: Recording, incoming: Recording) -> bool:
+    """Takes the details that a file gives and keeps those that it leaves out. Says whether any changed."""
+    given = {name: getattr(incoming, name) for name in DETAILS if getattr(incoming, name)}
+    if incoming.title == incoming.key:
+        del given["title"]
+    if stored.media:
+        given.pop("media_name", None)
+    changed = {name: value for name, value in given.items() if value != getattr(stored, name)}
+    for name, value in changed.items():
+        setattr(stored, name, value)
+    if changed:
+        stored.save()
+        RecordingWords.objects.filter(recording=stored).update(**_detail_words(stored))
+    return bool(changed)
+
+
+def replace_transcript(stored: Recording, prepared: Prepared) -> None:
+    """The caller has checked that no work points at the old utterances."""
+    for name in ("language", "duration_ms", "utterance_count", "estimated_count", "digest", "fingerprint"):
+        setattr(stored, name, getattr(prepared.recording, name))
+    stored.save()
+    Clip.objects.filter(recording=stored).only("id").delete()
+    RecordingWords.objects.filter(recording=stored).delete()
+    for clip in prepared.clips:
+        clip.recording = stored
+    _insert_text([Prepared(stored, prepared.clips, prepared.transcript_words)])
+
+
+def recut(recording: Recording, clip_seconds: int) -> None:
+    clips = build_clips(recording, utterances_of(recording), clip_seconds)
+    Clip.objects.filter(recording=recording).only("id").delete()
+    Clip.objects.bulk_create(clips)
+
+
+def utterances_of(recording: Recording) -> list[Utterance]:
+    return in_order(map(decode_utterances, recording.clips.values_list("utterances", flat=True)))
+
+
+def utterances_before(clip: Clip) -> list[Utterance]:
+    earlier = (
+        Clip.objects.filter(recording=clip.recording_id, number__lt=clip.number).order_by("number").last()
+    )
+    return decode_utterances(earlier.utterances) if earlier else []
+
+
+def in_order(clips: Iterable[list[Utterance]]) -> list[Utterance]:
+    """A file's order need not be the order of its times, so clips can interleave."""
+    return sorted([utterance for clip in clips for utterance in clip], key=attrgetter("index"))
+
+
+def _detail_words(recording: Recording) -> dict[str, str]:
+    return {
+        name: matchable(getattr(recording, name), recording.language) for name in ("title", "description")
+    }
+
+
+def _insert_text(prepared: list[Prepared]) -> None:
+    Clip.objects.bulk_create([clip for each in prepared for clip in each.clips], batch_size=500)
+    words = [
+        RecordingWords(
+            recording=each.recording, transcript=each.transcript_words, **_detail_words(each.recording)
+        )
+        for each in prepared
+    ]
+    RecordingWords.objects.bulk_create(words, batch_size=50)

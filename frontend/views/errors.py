@@ -1,0 +1,23 @@
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+
+def refused(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message, "code": HTTPStatus(status).name.lower()}, status=status)
+    context = {"message": message, "heading": HTTPStatus(status).phrase.capitalize()}
+    return render(request, "pages/refused.html", context, status=status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refused(request, "There is nothing at this address.", 404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return refused(request, "Something went wrong on the server, and its log has the details.", 500)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refused(request, "This form is out of date. Go back, reload the page and try again.", 403)

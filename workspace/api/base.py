@@ -1,0 +1,86 @@
+"""What API views share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Model
+from django.urls import register_converter
+from django.urls.converters import IntConverter
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import generics, pagination, serializers
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from workspace import access
+from workspace.access import Ability
+from workspace.errors import Refused
+from workspace.models import Project, User
+from workspace.shapes import parse
+
+Shape = TypeVar("Shape")
+Row = TypeVar("Row", bound=Model)
+
+
+class IdConverter(IntConverter):
+    """No more digits than the database's integers hold."""
+
+    regex = "[0-9]{1,18}"
+
+
+register_converter(IdConverter, "id")
+
+
+class Endpoint(APIView):
+    @property
+    def caller(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+    def project(self, ability: Ability) -> Project:
+        return access.project_for(self.caller, self.kwargs["slug"], ability)
+
+    def body(self, shape: type[Shape]) -> Shape:
+        return parse(self.request.data or {}, shape)
+
+
+class Download(Endpoint):
+    """Answers with a file, whatever the caller says that it accepts."""
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
+        return super().perform_content_negotiation(request, force=True)
+
+
+def uploads(request: Request, field: str) -> list[UploadedFile]:
+    try:
+        files: list[UploadedFile] = request.FILES.getlist(field)
+    except TooManyFilesSent:
+        raise Refused(
+            f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at once.", field=field
+        ) from None
+    if not files:
+        raise Refused("Choose a file.", field=field)
+    return files
+
+
+class Pages(pagination.PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
+class Listing(Endpoint, generics.ListAPIView[Row]):
+    """A paged list. `queryset` gives the rows' type, and `get_queryset` scopes them to the caller."""
+
+    pagination_class = Pages
+    filter_backends = [DjangoFilterBackend]
+
+
+def struct_field(shape: Any, **options: Any) -> serializers.JSONField:
+    """A JSON column, documented by the Struct that it stores."""
+    describe: Callable[[Any], Any] = extend_schema_field(shape)
+    return describe(type("StructField", (serializers.JSONField,), {}))(read_only=True, **options)  # type: ignore[no-any-return]

@@ -1,0 +1,44 @@
+"""Teaches the OpenAPI schema about Structs, tokens and the shape of errors."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular import openapi
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.utils import Direction
+
+
+class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = msgspec.Struct
+    match_subclasses = True
+
+    def get_name(self, auto_schema: openapi.AutoSchema, direction: Direction) -> str:
+        return str(self.target.__name__)
+
+    def map_serializer(self, auto_schema: openapi.AutoSchema, direction: Direction) -> dict[str, Any]:
+        _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        own = parts.pop(self.target.__name__)
+        for name, schema in parts.items():
+            part = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema=schema, object=name)
+            auto_schema.registry.register_on_missing(part)
+        return dict(own)
+
+
+class EarmarkTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
+    target_class = "workspace.api.authentication.TokenAuthentication"
+    priority = 1
+
+
+class Problem(msgspec.Struct):
+    """A broken rule also has the field's name as a key, with a list of messages."""
+
+    detail: str
+    code: str
+
+
+class AutoSchema(openapi.AutoSchema):
+    def _get_response_bodies(self, direction: Direction = "response") -> dict[str, Any]:
+        problem = self._get_response_for_code(Problem, "4XX")
+        return {**super()._get_response_bodies(direction), "4XX": {**problem, "description": "A refusal."}}
