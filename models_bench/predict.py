@@ -21,7 +21,7 @@ def predict(
     clip_seconds: int | None = None,
     progress: Progress = QUIET,
 ) -> Iterator[Prediction]:
-    """`system` is a baseline's name or a run's folder. A run cuts clips as long as those it was trained on."""
+    """`system` is a baseline's name or a run's folder. A run keeps its release's clip length."""
     if system == "oracle":
         raise Refused("oracle copies a release's labels, so it can be scored but cannot predict.")
     if utterances < 1:

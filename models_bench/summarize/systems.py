@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 from models_bench.registry import BASELINES, TRAINABLE, require_installed, trainable
 from models_bench.run_folder import RunRecord, read_run
@@ -22,11 +23,8 @@ def find_run(system: str) -> RunRecord | None:
 
 
 def load_summarizer(system: str, languages: set[str], progress: Progress) -> Summarizer:
-    summarizer: Summarizer
     if run := find_run(system):
         require_installed(run.model)
         load = resolve_name(f"{trainable(run.model).package}.summarizer:load")
-        summarizer = load(run, Path(system), languages, progress)
-    else:
-        summarizer = resolve_name(BASELINES[system].function)
-    return summarizer
+        return cast(Summarizer, load(run, Path(system), languages, progress))
+    return cast(Summarizer, resolve_name(BASELINES[system].function))

@@ -123,7 +123,7 @@ class Quantizer(nn.Module):
 
     @torch.no_grad()
     def start_from(self, vectors: Tensor) -> None:
-        """Puts every code on a feature of the data. Standard normal codes lie so far off that few are used."""
+        """Puts every code on a feature of the data. Of standard normal codes, few are ever used."""
         usual = self.settings.batch_size * vectors.shape[1] / self.settings.codes
         self._place(torch.arange(self.settings.codes), self.features(vectors).flatten(0, 1), usual)
 

@@ -54,12 +54,13 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 PRESETS = {
     "default": Settings(
-        encoder_layers=8,
+        encoder_layers=4,
         pooling="mean",
         train_encoder=False,
         max_tokens=96,
         codebook_start="data",
         restart_after=50,
+        decay=0.9,
         decoder_layers=2,
         feed_forward=1024,
         dropout=0.0,
