@@ -79,9 +79,9 @@ class Bench:
             for n in range(30)
         ]
 
-    def start(self, media="sound", rules=None, **window):
+    def start(self, media="sound", ending="wav", rules=None, **window):
         """Opens the queue, then the workbench. `media` is "sound", "broken", "short" or None."""
-        bundle, sound = self.folder / "talk.jsonl", self.folder / "talk.wav"
+        bundle, sound = self.folder / "talk.jsonl", self.folder / f"talk.{ending}"
         bundle.write_text(json.dumps({"id": "talk", "title": "A <i>talk</i>", "utterances": self.utterances}))
         if media == "broken":
             sound.write_bytes(b"This is not a sound.")

@@ -169,3 +169,17 @@ def test_active_time_leaves_out_idling_and_is_counted_once_across_a_reload(bench
     bench.expect_clip(2)
     # One minute passes before the page takes someone for idle.
     assert 60_000 <= Label.objects.get().active_ms < 120_000
+
+
+def test_the_lease_is_renewed_only_while_the_person_works(bench):
+    page = bench.start()
+    page.clock.install()
+    bench.open(page).wait_for_load_state("networkidle")
+    lease_until, requests = bench.assignment().lease_until, []
+    page.on("request", lambda request: requests.append(request.url.split("/")[-2]))
+    page.clock.fast_forward("05:00")
+    page.keyboard.press("j")
+    with page.expect_response("**/renew/"):
+        page.clock.fast_forward("00:31")
+    assert requests.count("renew") == 1
+    assert bench.assignment().lease_until > lease_until

@@ -123,3 +123,10 @@ def test_a_clip_can_be_labelled_without_its_media(bench, media, says):
     bench.submit()
     bench.expect_clip(3)
     assert bench.labels()[1] == {"extract": [12], "abstract": bench.ABSTRACT}
+
+
+def test_a_video_file_with_only_sound_shows_no_blank_screen(bench):
+    page = bench.start(ending="webm")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+    expect(page.locator("video")).to_be_attached()
+    expect(page.locator("video")).to_be_hidden()

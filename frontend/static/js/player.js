@@ -1,7 +1,7 @@
 /**
  * Video or audio held to one stretch of a recording. Its styles are in css/player.css.
  *
- *     const player = new Player({ media, start_ms, end_ms });
+ *     const player = new Player({ media, start_ms, end_ms, utterances });
  *     container.append(player.element);
  *     player.mark(pickedUtterances);
  *     player.play(utterance.start_ms);
@@ -13,13 +13,16 @@ import { element, icon } from "./dom.js";
 import { clock } from "./format.js";
 
 /**
- * @typedef {{start_ms: number, end_ms: number}} Span
+ * @typedef {{start_ms: number, end_ms: number, word_count?: number}} Span
  * @typedef {{url: string, type: "audio" | "video"}} Media
  */
 
 const SPEEDS = [0.75, 1, 1.25, 1.5, 1.75, 2, 2.5];
 const SPEED_KEY = "earmark:speed";
 const JUMP_MS = 5000;
+// More than this many would be thinner than a pixel.
+const MOST_BARS = 400;
+const TALLEST_BAR_WORDS = 20;
 
 export class Player extends EventTarget {
   /** @type {"absent" | "loading" | "ready" | "broken"} */
@@ -39,10 +42,13 @@ export class Player extends EventTarget {
     ...SPEEDS.map((speed) => new Option(`${speed}×`, String(speed))),
   );
 
-  /** @param {Span & {media: Media | null}} stretch */
-  constructor({ media, start_ms, end_ms }) {
+  /** @param {Span & {media: Media | null, utterances?: Span[]}} stretch The timeline sketches the utterances. */
+  constructor({ media, start_ms, end_ms, utterances = [] }) {
     super();
     this.#span = { start_ms, end_ms };
+    if (utterances.length <= MOST_BARS) {
+      this.#timeline.prepend(element("div", { class: "player-speech" }, ...this.#bars(utterances)));
+    }
     this.#media = element(media?.type ?? "audio", { preload: "auto", playsinline: "" });
     this.element = element(
       "div",
@@ -108,14 +114,7 @@ export class Player extends EventTarget {
 
   /** @param {Span[]} spans Drawn on the timeline, in place of the earlier ones. */
   mark(spans) {
-    this.#marks.replaceChildren(
-      ...spans.map((span) => {
-        const mark = element("span");
-        mark.style.left = `${this.#percent(span.start_ms)}%`;
-        mark.style.right = `${100 - this.#percent(span.end_ms)}%`;
-        return mark;
-      }),
-    );
+    this.#marks.replaceChildren(...this.#bars(spans));
   }
 
   /** Stops the download and frees the decoder. */
@@ -140,6 +139,8 @@ export class Player extends EventTarget {
     // Frames stop in a hidden tab; this event goes on.
     on("timeupdate", () => this.#showTime());
     on("loadedmetadata", () => {
+      // A WebM or MP4 file may hold sound alone.
+      this.element.classList.toggle("pictured", "videoWidth" in this.#media && this.#media.videoWidth > 0);
       if (this.#media.duration * 1000 <= this.#span.start_ms) this.#setState("broken");
     });
     addEventListener("online", () => this.#reload(), { signal });
@@ -167,7 +168,15 @@ export class Player extends EventTarget {
     const retry = element("button", { type: "button", class: "button small" }, "Try again");
     retry.onclick = () => this.#reload();
     this.#toggle.onclick = () => this.toggle();
-    this.#speed.onchange = () => this.#setSpeed(Number(this.#speed.value));
+    let pointed = false;
+    this.#speed.onpointerdown = this.#speed.onkeydown = (/** @type {Event} */ event) => {
+      pointed = event.type === "pointerdown";
+    };
+    this.#speed.onchange = () => {
+      this.#setSpeed(Number(this.#speed.value));
+      // After a click, Space should play rather than open the list again.
+      if (pointed) this.#speed.blur();
+    };
     this.#makeSlider();
     return element(
       "div",
@@ -257,6 +266,17 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("time"));
     cancelAnimationFrame(this.#frame);
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#showTime());
+  }
+
+  /** @param {Span[]} spans One with more words is taller. */
+  #bars(spans) {
+    return spans.map(({ start_ms, end_ms, word_count = TALLEST_BAR_WORDS }) => {
+      const bar = element("span");
+      bar.style.left = `${this.#percent(start_ms)}%`;
+      bar.style.right = `${100 - this.#percent(end_ms)}%`;
+      bar.style.height = `${10 + 70 * Math.min(word_count / TALLEST_BAR_WORDS, 1)}%`;
+      return bar;
+    });
   }
 
   /** @param {number} ms */

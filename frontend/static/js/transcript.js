@@ -82,6 +82,8 @@ export class Transcript {
     for (const type of ["wheel", "touchmove", "pointerdown"]) {
       this.#scroller.addEventListener(type, () => this.#stopFollowing(), { passive: true });
     }
+    // Someone who scrolled away and is still aiming at a row does not want it to move.
+    this.#scroller.onpointermove = () => void (this.#following || this.#stopFollowing());
     player.addEventListener("time", () => this.#light());
     player.addEventListener("seek", () => this.follow());
     player.addEventListener("state", () => this.#showPlayback());

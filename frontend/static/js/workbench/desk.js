@@ -107,6 +107,7 @@ export class Desk {
     part("kind-actions").replaceChildren(...this.#editor.actions);
     part("desk").hidden = false;
     this.#showReady();
+    scrollTo(0, 0);
     this.#transcript.focus();
   }
 

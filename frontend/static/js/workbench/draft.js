@@ -170,6 +170,8 @@ export class KeptDraft {
     const ours = arrived || unsent.version === this.#version || same(this.#saved, unsent.asked);
     // If work was saved elsewhere since, saving from the old version brings up the choice between the two.
     if (!ours) [this.#version, this.#saved] = [unsent.version, null];
+    // It may still be on its way from before the reload.
+    if (ours && unsent.version === this.#version) this.#asked = unsent.asked;
     this.wasSubmitting = unsent.submitting && ours;
     this.#saveIn(0);
   }
