@@ -1,14 +1,9 @@
 """Keeps a worker running beside the web server."""
 
-import multiprocessing
 import os
-import signal
+import subprocess
+import sys
 import threading
-from multiprocessing.process import BaseProcess
-
-import django
-
-from workspace.orphans import exit_with_parent
 
 
 class WorkerKeeper:
@@ -20,25 +15,17 @@ class WorkerKeeper:
     def stop(self) -> None:
         self._stopping.set()
         self._process.terminate()
-        self._process.join(10)
-        self._process.kill()
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
 
-    def _start(self) -> BaseProcess:
-        process = multiprocessing.get_context("spawn").Process(target=_work)
-        process.start()
-        return process
+    def _start(self) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", "earmark", "worker", "--beside", str(os.getpid())]
+        # In a group of its own, so that Ctrl+C reaches only the server, which then stops it in good order.
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0)
 
     def _keep(self) -> None:
         while not self._stopping.wait(1):
-            if not self._process.is_alive():
+            if self._process.poll() is not None:
                 self._process = self._start()
-
-
-def _work() -> None:
-    # Out of the terminal's group, so that Ctrl+C reaches only the server, which then stops the worker.
-    os.setpgrp()
-    exit_with_parent(signal.SIGTERM)
-    django.setup()
-    from earmark.worker import run_worker
-
-    run_worker()

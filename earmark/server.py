@@ -1,4 +1,4 @@
-"""Runs the web server, and a worker beside it that is started again if it dies."""
+"""Runs the web server with a worker beside it."""
 
 import argparse
 import gc
@@ -9,20 +9,17 @@ from pkgutil import resolve_name
 from typing import Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.urls import get_resolver
-from granian import Granian
-from granian.constants import Interfaces
+from gunicorn.app.base import BaseApplication
 
 from earmark.keeper import WorkerKeeper
 from workspace.errors import Refused
 from workspace.home import DEFAULT_PORT, remember_address
-from workspace.orphans import exit_with_parent
 
 MOST_WEB_PROCESSES = 4
-THREADS_A_PROCESS = 8
-MOST_CONNECTIONS = 2048
+THREADS_A_PROCESS = 16
 
 
 def add_address_options(parser: argparse.ArgumentParser) -> None:
@@ -31,50 +28,50 @@ def add_address_options(parser: argparse.ArgumentParser) -> None:
 
 
 def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
-    """`announce` is called with the server's address just before it starts to answer."""
-    ip, port = _check_address(host, port)
-    shown = "127.0.0.1" if ip in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    address = settings.PUBLIC_URL or f"http://{shown}:{port}"
+    """`announce` is called with the server's address once it takes connections."""
+    listener = _listen(host, port)
+    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
     settings.ALLOWED_HOSTS.append(shown)
     remember_address(address)
-
     keeper = WorkerKeeper()
-    # Loaded before the fork, so that the web processes share one copy.
-    application = get_wsgi_application()
-    get_resolver().url_patterns  # noqa: B018
-    resolve_name(settings.CELERY_APP)
-    connection.close()
-    gc.freeze()
+    WebServer(
+        bind=f"fd://{listener.detach()}",
+        workers=min(os.cpu_count() or 1, MOST_WEB_PROCESSES),
+        worker_class="gthread",
+        threads=THREADS_A_PROCESS,
+        preload_app=True,
+        keepalive=75,
+        graceful_timeout=5,
+        loglevel="warning",
+        control_socket_disable=True,
+        when_ready=lambda _: announce(address),
+        on_exit=lambda _: keeper.stop(),
+    ).run()
 
-    def load_application(*_: object) -> Any:
-        exit_with_parent()
+
+class WebServer(BaseApplication):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        self._options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        """Runs before the fork, so that the web processes share one copy of all that it imports."""
+        application = WSGIHandler()
+        get_resolver().resolve("/")
+        resolve_name(settings.CELERY_APP)
+        connection.close()
+        gc.freeze()
         return application
 
-    server = Granian(
-        "earmark",
-        address=ip,
-        port=port,
-        interface=Interfaces.WSGI,
-        workers=min(os.cpu_count() or 1, MOST_WEB_PROCESSES),
-        blocking_threads=THREADS_A_PROCESS,
-        backpressure=MOST_CONNECTIONS,
-        log_enabled=False,
-        respawn_failed_workers=True,
-        workers_kill_timeout=5,
-    )
-    server.on_startup(lambda: announce(address))
-    try:
-        server.serve(target_loader=load_application)
-    finally:
-        keeper.stop()
 
-
-def _check_address(host: str, port: int) -> tuple[str, int]:
-    """The server shares its port silently with any other copy of itself, so try the port first."""
+def _listen(host: str, port: int) -> socket.socket:
     try:
-        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        with socket.create_server((address[0], port), family=family) as probe:
-            return str(address[0]), probe.getsockname()[1]
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise Refused(f"Cannot listen on {host} port {port}: {cause}.") from None

@@ -1,8 +1,13 @@
 """The worker: a Celery process whose threads each supervise one job."""
 
+import os
+import signal
 import threading
+import time
+import warnings
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from earmark.celery import app
@@ -10,7 +15,11 @@ from workspace.jobs.lifecycle import WAKE_TASK
 from workspace.jobs.supervisor import Supervisor
 
 
-def run_worker() -> None:
+def run_worker(server_pid: int | None = None) -> None:
+    if server_pid:
+        threading.Thread(target=_stop_with_server, args=[server_pid], daemon=True).start()
+    # Celery warns root about pickled messages, and only JSON is accepted here.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     supervisor = Supervisor(preload=["earmark.preload"])
     supervisor.warm_up()
 
@@ -33,3 +42,9 @@ def run_worker() -> None:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
+
+
+def _stop_with_server(server_pid: int) -> None:
+    while os.getppid() == server_pid:
+        time.sleep(1)
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -1,4 +1,4 @@
-"""A worker's side of jobs. Each runs in a process of its own, so that it can be stopped and its memory freed."""
+"""A worker's side of jobs. Each has a process of its own, which can be stopped and frees its memory."""
 
 import logging
 import multiprocessing
@@ -13,7 +13,6 @@ from django.db import connection
 from workspace.jobs import lifecycle
 from workspace.jobs.perform import perform
 from workspace.models import Job, JobStatus
-from workspace.orphans import exit_with_parent
 
 SECONDS_BETWEEN_SWEEPS = 2.0
 
@@ -89,5 +88,13 @@ def _run_attempt(job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _, niceness = settings.JOB_LANES[job.lane]
     os.nice(niceness)
-    exit_with_parent()
+    threading.Thread(target=_exit_with_worker, daemon=True).start()
     perform(job)
+
+
+def _exit_with_worker() -> None:
+    """An orphan would go on working beside the attempt that replaces it."""
+    worker = multiprocessing.parent_process()
+    assert worker is not None
+    worker.join()
+    os._exit(1)
