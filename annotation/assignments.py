@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from annotation import slots
 from annotation.kinds.kind import Material
 from annotation.kinds.registry import KINDS
-from annotation.models import Assignment, Label, SkipReason, Status, Task
+from annotation.models import Assignment, Label, Queue, SkipReason, Status, Task
 from annotation.pools import queues_for
 from corpus.recordings import decode_utterances
 from workspace.errors import Conflict, NotFound
@@ -74,11 +74,15 @@ def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | N
             each.status = Status.OPEN
             return own_assignment(user, _renewed(each).pk)
     task_id = slots.next_task(queue, user)
-    if task_id is None or not slots.take(task_id):
-        return None
-    lease_until = now + timedelta(minutes=queue.lease_minutes)
-    new = Assignment.objects.create(task_id=task_id, queue=queue, user=user, lease_until=lease_until)
-    return own_assignment(user, new.pk)
+    return own_assignment(user, assign(user, queue, task_id).pk) if task_id else None
+
+
+def assign(user: User, queue: Queue, task_id: int) -> Assignment:
+    """Call it in a transaction."""
+    if not slots.take(task_id):
+        raise Conflict("This task has no room.")
+    lease_until = timezone.now() + timedelta(minutes=queue.lease_minutes)
+    return Assignment.objects.create(task_id=task_id, queue=queue, user=user, lease_until=lease_until)
 
 
 @transaction.atomic

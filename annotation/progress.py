@@ -7,7 +7,8 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.utils import timezone
 from msgspec import Struct
 
-from annotation.models import Assignment, Label, Queue, Status, Task
+from annotation.models import HAS_ROOM, Assignment, Label, Queue, Status, Task
+from annotation.slots import next_task
 from workspace.models import User
 
 
@@ -69,3 +70,23 @@ def skips_in(queue: Queue) -> QuerySet[Assignment]:
     """Of the tasks that still need labels, those set aside first."""
     skips = queue.assignments.filter(status=Status.SKIPPED, task__labelled__lt=F("task__overlap"))
     return skips.order_by("-task__set_aside", "task_id", "id")
+
+
+class Standing(Struct):
+    """One person's place in a queue."""
+
+    labels: int
+    in_hand: bool
+    has_more: bool
+
+
+def standing_of(user: User, queue: Queue) -> Standing:
+    theirs = queue.assignments.filter(user=user)
+    resumable = Q(status=Status.OPEN) | Q(status=Status.LAPSED, task__in=Task.objects.filter(HAS_ROOM))
+    in_hand = theirs.filter(resumable).exists()
+    abandoned = queue.assignments.filter(status=Status.OPEN, lease_until__lt=timezone.now())
+    return Standing(
+        labels=theirs.filter(status=Status.SUBMITTED).count(),
+        in_hand=in_hand,
+        has_more=in_hand or next_task(queue, user) is not None or abandoned.exists(),
+    )

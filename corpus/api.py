@@ -1,6 +1,6 @@
 """Routes for recordings, selection and split plans."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from corpus.models import Recording
-from corpus.recordings import utterances_of
+from corpus.recordings import named_like, utterances_of
 from corpus.selection import Filters, FunnelStep, Keyword, select, suggest_keywords
 from corpus.splits import PlanState, plan_state, start_plan
 from corpus.splitting import SplitRule
@@ -37,7 +37,7 @@ class RecordingFilter(filters.FilterSet):  # type: ignore[misc]
         fields = ["key", "group"]
 
     def by_name(self, rows: QuerySet[Recording], _name: str, text: str) -> QuerySet[Recording]:
-        return rows.filter(Q(title__icontains=text) | Q(key__icontains=text) | Q(group__icontains=text))
+        return named_like(rows, text)
 
 
 class Recordings(Listing[Recording]):

@@ -1,13 +1,14 @@
 """The filters as command-line options, for every command that selects clips."""
 
 import argparse
+import re
 
 from corpus.selection import MEASURES, PLACES, Filters
 from workspace.shapes import parse
 
 
 def comma_separated(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+    return [item.strip() for item in re.split("[,、，\n]", text) if item.strip()]
 
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,7 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
         metavar="PLACES",
         help=f"of {','.join(PLACES)} (default: title)",
     )
-    for noun, _, _ in MEASURES:
+    for noun in MEASURES:
         group.add_argument(f"--min-{noun}s", type=int, metavar="N", help=f"least {noun}s in a clip")
         group.add_argument(f"--max-{noun}s", type=int, metavar="N", help=f"most {noun}s in a clip")
     group.add_argument("--min-clips", type=int, metavar="N", help="least valid clips in a recording")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 import msgspec
+from django.db.models import Q, QuerySet
 
 from corpus.models import Clip, Recording, RecordingWords
 from corpus.text.language import language
@@ -110,6 +111,11 @@ def recut(recording: Recording, clip_seconds: int) -> None:
     clips = build_clips(recording, utterances_of(recording), clip_seconds)
     Clip.objects.filter(recording=recording).only("id").delete()
     Clip.objects.bulk_create(clips)
+
+
+def named_like(recordings: QuerySet[Recording], text: str) -> QuerySet[Recording]:
+    text = text.strip()[:200]
+    return recordings.filter(Q(title__icontains=text) | Q(key__icontains=text) | Q(group__icontains=text))
 
 
 def utterances_of(recording: Recording) -> list[Utterance]:

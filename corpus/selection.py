@@ -1,7 +1,7 @@
 """Selection: which clips a set of filters leaves. It changes nothing."""
 
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, get_args
 
@@ -20,6 +20,8 @@ Place = Literal["title", "description", "transcript"]
 PLACES: tuple[Place, ...] = get_args(Place)
 SUGGESTED_KEYWORDS = 50
 MS_AN_HOUR = 3_600_000
+# The noun of each pair of bounds, the clip's measure of it, and that measure's units in one of the noun.
+MEASURES = {"word": ("word_count", 1), "utterance": ("utterance_count", 1), "second": ("duration_ms", 1000)}
 
 
 class Filters(Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
@@ -37,6 +39,14 @@ class Filters(Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=Tru
     max_seconds: Count | None = None
     min_clips: Count | None = None
     """A recording stays if the other filters leave it this many clips."""
+
+    def __post_init__(self) -> None:
+        for noun in MEASURES:
+            least, most = getattr(self, f"min_{noun}s"), getattr(self, f"max_{noun}s")
+            if least is not None and most is not None and least > most:
+                raise Refused(
+                    f"The most {noun}s ({most}) is below the least ({least}).", field=f"max_{noun}s"
+                )
 
 
 class ClipSize(NamedTuple):
@@ -75,19 +85,13 @@ class Keyword(Struct):
     titles: int
 
 
-Step = tuple[str, str, Callable[[list[ClipSize]], list[ClipSize]]]
-
-# The noun of each pair of bounds, the clip's measure of it, and that measure's units in one of the noun.
-MEASURES = (("word", "word_count", 1), ("utterance", "utterance_count", 1), ("second", "duration_ms", 1000))
-
-
 def select(project: Project, filters: Filters) -> Selection:
     filters = spell_out(project, filters)
     rows = Clip.objects.filter(recording__project=project).order_by("recording_id", "number")
     clips = list(map(ClipSize._make, rows.values_list(*ClipSize._fields)))
     funnel = [_step("all", "Everything ingested", clips, None)]
-    for name, description, keep in _steps(project, filters):
-        clips = keep(clips)
+    for name, description in describe(filters).items():
+        clips = _apply(name, clips, project, filters)
         funnel.append(_step(name, description, clips, funnel[-1]))
     return Selection(filters, clips, funnel)
 
@@ -97,7 +101,7 @@ def require_clips(selection: Selection) -> None:
         emptied = next(step for step in selection.funnel if not step.clips)
         if emptied.filter == "all":
             raise Refused("The project has no recordings yet; ingest some first.")
-        raise Refused(f"No clip is left after the filter “{emptied.description}”.", field=emptied.filter)
+        raise Refused(f"No clip is left after this filter: {emptied.description}.", field=emptied.filter)
 
 
 def spell_out(project: Project, filters: Filters) -> Filters:
@@ -129,36 +133,33 @@ def suggest_keywords(project: Project) -> list[Keyword]:
     return [Keyword(*item) for item in ranked[:SUGGESTED_KEYWORDS]]
 
 
-def _steps(project: Project, filters: Filters) -> Iterator[Step]:
+def describe(filters: Filters) -> dict[str, str]:
+    """Each filter that is set, in the order that they apply."""
+    descriptions = {}
     if filters.keywords:
+        which = listed((f"“{keyword}”" for keyword in filters.keywords), most=3, last="or")
+        descriptions["keywords"] = f"{which} in the {listed(filters.keywords_in, last='or')}"
+    for noun in MEASURES:
+        for name, bound in ((f"min_{noun}s", "At least"), (f"max_{noun}s", "At most")):
+            if (limit := getattr(filters, name)) is not None:
+                descriptions[name] = f"{bound} {counted(limit, noun)}"
+    if filters.min_clips is not None:
+        descriptions["min_clips"] = f"Recordings with at least {counted(filters.min_clips, 'clip')} left"
+    return descriptions
+
+
+def _apply(name: str, clips: list[ClipSize], project: Project, filters: Filters) -> list[ClipSize]:
+    if name == "keywords":
         matching = _matching_recordings(project, filters)
-        which = listed(filters.keywords, most=3).replace(" and ", " or ")
-        where = " or ".join(filters.keywords_in)
-        yield "keywords", f"{which} in the {where}", lambda clips: _of_recordings(clips, matching)
-    for noun, measure, scale in MEASURES:
-        least, most = getattr(filters, f"min_{noun}s"), getattr(filters, f"max_{noun}s")
-        if least is not None and most is not None and least > most:
-            raise Refused(f"The most {noun}s ({most}) is below the least ({least}).", field=f"max_{noun}s")
-        if least is not None:
-            yield f"min_{noun}s", f"At least {counted(least, noun)}", _within(measure, least=least * scale)
-        if most is not None:
-            yield f"max_{noun}s", f"At most {counted(most, noun)}", _within(measure, most=most * scale)
-    if (enough := filters.min_clips) is not None:
-
-        def in_long_recordings(clips: list[ClipSize]) -> list[ClipSize]:
-            counts = Counter(clip.recording_id for clip in clips)
-            return [clip for clip in clips if counts[clip.recording_id] >= enough]
-
-        yield "min_clips", f"Recordings with at least {counted(enough, 'clip')} left", in_long_recordings
-
-
-def _of_recordings(clips: list[ClipSize], recording_ids: set[int]) -> list[ClipSize]:
-    return [clip for clip in clips if clip.recording_id in recording_ids]
-
-
-def _within(measure: str, least: int = 0, most: int = 2**62) -> Callable[[list[ClipSize]], list[ClipSize]]:
-    column = ClipSize._fields.index(measure)
-    return lambda clips: [clip for clip in clips if least <= clip[column] <= most]
+        return [clip for clip in clips if clip.recording_id in matching]
+    limit = getattr(filters, name)
+    if name == "min_clips":
+        counts = Counter(clip.recording_id for clip in clips)
+        return [clip for clip in clips if counts[clip.recording_id] >= limit]
+    bound, _, nouns = name.partition("_")
+    measure, scale = MEASURES[nouns.removesuffix("s")]
+    column, within = ClipSize._fields.index(measure), operator.ge if bound == "min" else operator.le
+    return [clip for clip in clips if within(clip[column], limit * scale)]
 
 
 def _matching_recordings(project: Project, filters: Filters) -> set[int]:

@@ -1,11 +1,26 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
-from frontend.views import account, work
+from frontend.views import account, agreement, models, project, queues, recordings, releases, selection, work
 
 in_project = [
-    path("", work.own_work, name="overview"),
+    path("", project.overview, name="overview"),
     path("my-labels/", work.own_work, name="own-work"),
+    path("recordings/", recordings.recordings, name="recordings"),
+    path("recordings/<id:id>/", recordings.recording, name="recording"),
+    path("clips/<id:id>/", recordings.clip, name="clip"),
+    path("selection/", selection.selection, name="selection"),
+    path("queues/", queues.queues, name="queues"),
+    path("queues/new/", queues.new_queue, name="new-queue"),
+    path("queues/<id:id>/", queues.queue, name="queue"),
+    path("agreement/", agreement.agreement, name="agreement"),
+    path("releases/", releases.releases, name="releases"),
+    path("models/", models.models, name="models"),
+    path("runs/<id:id>/", models.run, name="run"),
+    path("jobs/", project.jobs, name="jobs"),
+    path("jobs/<id:id>/", project.job, name="job"),
+    path("people/", project.people, name="people"),
+    path("settings/", project.settings, name="settings"),
 ]
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from msgspec import Meta
 from zipstream import ZipStream
 
 from annotation.models import Release
-from annotation.releases.format import MANIFEST, read_manifest
+from annotation.releases.format import MANIFEST, read_manifest, row_counts
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict
@@ -38,8 +38,22 @@ def release_job(job: Job, progress: Progress) -> dict[str, int]:
     # An earlier attempt may have finished the folder and died before it could say so.
     if not release.folder.exists():
         write_release(job.project, msgspec.convert(release.options, NewRelease), release.folder, progress)
-    release.manifest = plain(read_manifest(release.folder))
-    release.save(update_fields=["manifest"])
+    manifest = read_manifest(release.folder)
+    with transaction.atomic():
+        finished_now = Release.objects.filter(pk=release.pk, manifest__isnull=True).update(
+            manifest=plain(manifest)
+        )
+        if finished_now and row_counts(manifest)["summaries"]["test"]:
+            title, arguments = f"Score the baselines on release {release.number}", {"release": release.pk}
+            submit_job(
+                Job(
+                    project=job.project,
+                    started_by=job.started_by,
+                    name="score",
+                    title=title,
+                    arguments=arguments,
+                )
+            )
     return {"release": release.pk}
 
 

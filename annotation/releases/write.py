@@ -84,8 +84,8 @@ def _write_folder(
         selected[clip.recording_id].add(clip.number)
     left_out: Counter[tuple[str, str]] = Counter()
     for step in selection.funnel:
-        left_out["recordings", f"the filter “{step.description}”"] += step.removed_recordings
-        left_out["clips", f"the filter “{step.description}”"] += step.removed_clips
+        left_out["recordings", f"filter: {step.description}"] += step.removed_recordings
+        left_out["clips", f"filter: {step.description}"] += step.removed_clips
 
     files: dict[str, layout.ReleasedFile] = {}
     with ExitStack() as stack:

@@ -13,10 +13,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from frontend.localtime import zone_of
+from frontend.navigation import navigation
 from workspace.access import Ability, can, membership_in
 from workspace.models import Membership, User
+from workspace.shapes import parse
 
 Arguments = ParamSpec("Arguments")
+Shape = TypeVar("Shape")
 Row = TypeVar("Row", bound=Model)
 
 ROWS_A_PAGE = 50
@@ -64,10 +67,16 @@ def show(request: InProject, name: str, section: str, /, **context: object) -> H
         "project": membership.project,
         "role": membership.role,
         "section": section,
+        "navigation": navigation(membership),
         "can": {ability.name.lower(): can(membership, ability) for ability in Ability},
         "api": f"/api/v1/projects/{membership.project.slug}/",
     }
     return render(request, f"pages/{name}.html", frame | context)
+
+
+def query(request: HttpRequest, shape: type[Shape]) -> Shape:
+    """A form leaves its empty fields in the address, and they mean nothing."""
+    return parse({name: value for name, value in request.GET.items() if value}, shape, from_text=True)
 
 
 def paged(request: HttpRequest, rows: QuerySet[Row]) -> "Page[Row]":

@@ -1,6 +1,6 @@
 """An annotator's pages."""
 
-from django.db.models import F, Q
+from django.db.models import F, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -13,10 +13,10 @@ from annotation.progress import submitted_since
 from annotation.queues import guidelines_of
 from frontend.localtime import start_of_today
 from frontend.markdown import markdown_html
-from frontend.views.page import InProject, SignedIn, page, paged, project_page, show
+from frontend.views.page import InProject, SignedIn, page, paged, project_page, query, show
 from workspace.access import Ability
 from workspace.errors import NotFound
-from workspace.shapes import Id, parse
+from workspace.shapes import Id
 
 
 class WorkQuery(Struct):
@@ -25,7 +25,7 @@ class WorkQuery(Struct):
 
 @page
 def workbench(request: SignedIn, id: int) -> HttpResponse:
-    assignment_id = parse(request.GET.dict(), WorkQuery, from_text=True).assignment
+    assignment_id = query(request, WorkQuery).assignment
     # Someone who has left the pool can still open their own work.
     queue = (
         own_assignment(request.user, assignment_id).queue
@@ -53,7 +53,7 @@ def workbench(request: SignedIn, id: int) -> HttpResponse:
 def own_work(request: InProject) -> HttpResponse:
     theirs = Assignment.objects.filter(user=request.user, queue__project=request.membership.project)
     begun = theirs.filter(Q(status=Status.SUBMITTED) | Q(draft__isnull=False))
-    rows = begun.select_related("queue", "task__recording").annotate(clip_number=F("task__clip__number"))
-    return show(
-        request, "own_work", "own-work", page=paged(request, rows.prefetch_related("labels").order_by("-id"))
+    rows = begun.select_related("queue", "task__recording").annotate(
+        clip_number=F("task__clip__number"), revision=Max("labels__revision")
     )
+    return show(request, "own_work", "own-work", page=paged(request, rows.order_by("-id")))

@@ -1,0 +1,50 @@
+"""Loads the demo project through the same functions that people's work goes through."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+from django.db import transaction
+
+from annotation.assignments import assign, submit
+from annotation.ingest import Source, ingest
+from annotation.queues import NewQueue, open_queue
+from annotation.releases.stored import NewRelease, start_release
+from workspace.errors import Refused
+from workspace.models import Project, Role, User
+from workspace.people import add_member
+
+SLUG = "demo"
+# The annotator's link is for an account that has labels already, so that its pages have something to show.
+ACCOUNTS = {
+    Role.LEAD: "demo-lead",
+    Role.ANNOTATOR: "model-a",
+    Role.REVIEWER: "demo-reviewer",
+    Role.RESEARCHER: "demo-researcher",
+}
+
+
+@transaction.atomic
+def load_demo() -> dict[Role, User]:
+    """An account for each role. Run again, it keeps what was done in the demo meanwhile."""
+    project = Project.objects.filter(slug=SLUG).first() or _load_project()
+    return {role: add_member(project, name, role).user for role, name in ACCOUNTS.items()}
+
+
+def _load_project() -> Project:
+    folder = Path(str(files("earmark_demo") / "labels.json")).parent
+    project = Project.objects.create(slug=SLUG, name="Demo", clip_seconds=120)
+    sources = [folder / "recordings.jsonl", *sorted((folder / "media").iterdir())]
+    for report in ingest(project, [Source(path, path.name) for path in sources]).files:
+        if report.error:
+            raise Refused(report.error)
+
+    labels = json.loads((folder / "labels.json").read_bytes())
+    queue = open_queue(project, NewQueue(kind="summary", overlap=3))
+    for label in labels["summary"]:
+        user = add_member(project, label["annotator"], Role.ANNOTATOR).user
+        task = queue.tasks.get(recording__key=label["recording"], clip__number=label["clip"])
+        effort = {"active_ms": label["active_seconds"] * 1000, "model_made": True}
+        submit(user, assign(user, queue, task.pk).pk, label | effort)
+    start_release(project, NewRelease(note="Model-written and model-labelled"))
+    return project

@@ -1,0 +1,37 @@
+from typing import NamedTuple
+
+from annotation.models import Assignment
+from workspace.access import Ability, can
+from workspace.models import Membership, Role
+
+
+class Link(NamedTuple):
+    section: str
+    """Also the name of its address."""
+    title: str
+    icon: str
+    ability: Ability
+
+
+LINKS = [
+    Link("overview", "Overview", "home", Ability.BELONG),
+    Link("recordings", "Recordings", "list", Ability.READ),
+    Link("selection", "Selection", "filter", Ability.READ),
+    Link("queues", "Queues", "inbox", Ability.READ),
+    Link("agreement", "Agreement", "chart", Ability.READ),
+    Link("releases", "Releases", "box", Ability.RESEARCH),
+    Link("models", "Models", "flask", Ability.RESEARCH),
+    Link("jobs", "Jobs", "clock", Ability.RESEARCH),
+    Link("people", "People", "users", Ability.MANAGE),
+    Link("settings", "Settings", "settings", Ability.MANAGE),
+]
+OWN_WORK = Link("own-work", "Your labels", "check", Ability.BELONG)
+
+
+def navigation(membership: Membership) -> list[Link]:
+    links = [link for link in LINKS if can(membership, link.ability)]
+    labels = (
+        membership.role == Role.ANNOTATOR
+        or Assignment.objects.filter(user=membership.user_id, queue__project=membership.project).exists()
+    )
+    return [*links, OWN_WORK] if labels else links

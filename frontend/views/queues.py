@@ -1,0 +1,92 @@
+"""A lead's pages for queues."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+from django.db.models import F
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from msgspec import Struct
+
+from annotation.kinds.registry import KINDS, kind_named
+from annotation.models import Queue
+from annotation.pools import pool_of
+from annotation.progress import QueueProgress, people_in, progress_of, skips_in
+from annotation.queues import guidelines_of
+from corpus.selection import Filters, describe
+from frontend.views.page import InProject, project_page, query, show
+from frontend.views.selection import carried_selection
+from workspace.access import Ability
+from workspace.models import Project
+
+SKIPS_SHOWN = 100
+
+
+class RuleField(NamedTuple):
+    name: str
+    schema: dict[str, Any]
+    value: object
+
+
+def rule_fields(rules: Struct) -> list[RuleField]:
+    """A kind's rules describe themselves, so the form needs to know nothing of kinds."""
+    _, parts = msgspec.json.schema_components([type(rules)])
+    properties = parts[type(rules).__name__]["properties"]
+    return [RuleField(name, schema, getattr(rules, name)) for name, schema in properties.items()]
+
+
+def with_progress(project: Project) -> list[tuple[Queue, QueueProgress]]:
+    found = list(project.queues.all())
+    progress = progress_of(found)
+    return [(queue, progress[queue.pk]) for queue in found]
+
+
+@project_page(Ability.READ)
+def queues(request: InProject) -> HttpResponse:
+    return show(request, "queues", "queues", queues=with_progress(request.membership.project))
+
+
+class KindQuery(Struct):
+    kind: str = "summary"
+
+
+@project_page(Ability.MANAGE)
+def new_queue(request: InProject) -> HttpResponse:
+    kind = kind_named(query(request, KindQuery).kind)
+    return show(
+        request,
+        "new_queue",
+        "queues",
+        kind=kind,
+        rules=rule_fields(kind.rules_shape()),
+        guidelines=kind.starting_guidelines(),
+        members=_members(request),
+        **carried_selection(request),
+    )
+
+
+@project_page(Ability.READ)
+def queue(request: InProject, id: int) -> HttpResponse:
+    found = get_object_or_404(request.membership.project.queues, pk=id)
+    kind = KINDS[found.kind]
+    skips = skips_in(found).select_related("user", "task__recording").annotate(clip=F("task__clip__number"))
+    return show(
+        request,
+        "queue",
+        "queues",
+        queue=found,
+        kind=kind,
+        progress=progress_of([found])[found.pk],
+        filters=describe(msgspec.convert(found.filters, Filters)),
+        people=people_in(found),
+        skips=skips[:SKIPS_SHOWN],
+        rules=rule_fields(msgspec.convert(found.rules, kind.rules_shape)),
+        guidelines=guidelines_of(found),
+        members=_members(request),
+        pool=list(pool_of(found).values_list("username", flat=True)),
+    )
+
+
+def _members(request: InProject) -> list[tuple[str, str]]:
+    members = request.membership.project.memberships.order_by("user__username")
+    return list(members.values_list("user__username", "role"))

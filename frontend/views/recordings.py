@@ -1,0 +1,81 @@
+"""The list of recordings, one recording, and one clip with its labels."""
+
+from django.db.models import Count, OuterRef, Q, Subquery
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotation.labels import ranked_labels
+from annotation.models import Label
+from corpus.media import MEDIA_TYPES, playable
+from corpus.models import Clip, Recording
+from corpus.readers import TRANSCRIPT_SUFFIXES
+from corpus.recordings import decode_utterances, named_like, utterances_of
+from corpus.transcript import Utterance
+from frontend.timeline import timeline
+from frontend.views.page import InProject, paged, project_page, show
+from workspace.access import Ability
+from workspace.shapes import plain
+
+
+@project_page(Ability.READ)
+def recordings(request: InProject) -> HttpResponse:
+    project, search = request.membership.project, request.GET.get("search", "")
+    labels = Label.objects.filter(recording=OuterRef("pk"), current=True).values("recording")
+    rows = named_like(project.recordings.all(), search).annotate(
+        label_count=Subquery(labels.annotate(count=Count("id")).values("count"))
+    )
+    accept = sorted({f".{suffix.rpartition('.')[2]}" for suffix in [*TRANSCRIPT_SUFFIXES, *MEDIA_TYPES]})
+    page = paged(request, rows.order_by("id"))
+    return show(request, "recordings", "recordings", page=page, search=search, accept=",".join(accept))
+
+
+@project_page(Ability.READ)
+def recording(request: InProject, id: int) -> HttpResponse:
+    found = get_object_or_404(request.membership.project.recordings, pk=id)
+    clips = found.clips.defer("utterances").annotate(
+        label_count=Count("labels", filter=Q(labels__current=True))
+    )
+    return show(
+        request,
+        "recording",
+        "recordings",
+        recording=found,
+        clips=clips.order_by("number"),
+        placement=found.placements.filter(plan=request.membership.project.split_plans.last()).first(),
+        listening=_listening(found, 0, found.duration_ms, utterances_of(found)),
+    )
+
+
+@project_page(Ability.READ)
+def clip(request: InProject, id: int) -> HttpResponse:
+    project = request.membership.project
+    found = get_object_or_404(Clip.objects.select_related("recording"), recording__project=project, pk=id)
+    utterances = decode_utterances(found.utterances)
+    labels = list(ranked_labels(project).filter(clip=found))
+    numbers = found.recording.clips.order_by("number").values_list("id", flat=True)
+    return show(
+        request,
+        "clip",
+        "recordings",
+        clip=found,
+        timeline=timeline(found, utterances, labels),
+        previous=numbers.filter(number__lt=found.number).last(),
+        next=numbers.filter(number__gt=found.number).first(),
+        listening=_listening(
+            found.recording, found.start_ms, max(found.end_ms, found.last_end_ms), utterances
+        )
+        | {"picks": [[label.annotator, label.content.get("extract", [])] for label in labels]},
+    )
+
+
+def _listening(
+    recording: Recording, start_ms: int, end_ms: int, utterances: list[Utterance]
+) -> dict[str, object]:
+    """What js/pages/listen.js needs to put a player beside a transcript."""
+    return {
+        "media": plain(playable(recording)),
+        "start_ms": start_ms,
+        "end_ms": end_ms,
+        "language": recording.language,
+        "utterances": plain(utterances),
+    }
