@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from annotation.agreement import bins
+from annotation.agreement.bins import Pair, RaterCount
 from annotation.agreement.coefficients import NO_OVERLAP
 from annotation.agreement.estimate import Estimate, in_words, undefined
 from annotation.kinds.kind import ClipFacts, Measured
@@ -63,8 +64,8 @@ class SummaryReport(Struct):
     """Why either is null."""
     kappa: Estimate
     alpha: Estimate
-    by_raters: list[bins.RaterCount]
-    pairs: list[bins.Pair]
+    by_raters: list[RaterCount]
+    pairs: list[Pair]
     least_agreed: list[DisputedClip]
     statistics: SummaryStatistics
 

@@ -50,6 +50,64 @@ class SummaryRow(Struct):
     """Every accepted label, earliest first. The reference is one of them."""
 
 
+class Keyphrase(Struct):
+    text: str
+    present: bool
+    """Whether its stemmed words occur together in the row's text."""
+
+
+class HostedKeyphrase(Keyphrase):
+    host: str | None
+    """The first sentence of its paragraph that holds it."""
+
+
+class LabelledSegment(Struct):
+    first: int
+    last: int
+    keyphrases: list[str]
+    off_topic: bool
+
+
+class SegmentsLabelRow(Struct):
+    annotator: str
+    model_made: bool
+    segments: list[LabelledSegment]
+    """Those of this person's segments that overlap the row's."""
+
+
+class SegmentRow(Struct):
+    """One segment of a recording's reference label. Alone, it is a row of the table `paragraphs`."""
+
+    recording: str
+    first: int
+    last: int
+    """The position of its last utterance, which it includes."""
+    start: float
+    end: float
+    language: str
+    text: str
+    keyphrases: list[Keyphrase]
+    """Most important first."""
+    off_topic: bool
+    annotator: str
+    labels: list[SegmentsLabelRow]
+    """Every accepted label, earliest first."""
+
+
+class ChapterParagraph(Struct):
+    first: int
+    last: int
+    keyphrases: list[HostedKeyphrase]
+    off_topic: bool
+
+
+class ChapterRow(SegmentRow):
+    """A row of the table `chapters`."""
+
+    paragraphs: list[ChapterParagraph]
+    """Empty where the recording has no paragraph label."""
+
+
 class RecordingAbstractRow(Struct):
     annotator: str
     text: str
