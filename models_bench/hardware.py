@@ -10,8 +10,8 @@ def best_device() -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Only in hardware: emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def describe(device: torch.device, *, bfloat16: bool) -> str:

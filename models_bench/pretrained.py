@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.utils import logging as hub_logging
+from huggingface_hub.utils.tqdm import enable_progress_bars
 from msgspec import Struct
 from safetensors import SafetensorError
 from transformers.utils.hub import cached_file
@@ -37,8 +39,7 @@ class Pretrained(Struct):
 
 def load_encoder(name: str, *, revision: str | None = None, layers: int | None = None) -> Pretrained:
     """Reads only safetensors weights, and runs no code that comes with them."""
-    # Transformers would list every weight that goes unused, such as those above `layers`.
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    _quieten_libraries()
     try:
         if Path(name).is_dir():
             name = str(Path(name).resolve())
@@ -61,6 +62,14 @@ def load_encoder(name: str, *, revision: str | None = None, layers: int | None =
             "or name a folder that holds it with safetensors weights."
         ) from error
     return Pretrained(name, revision, tokenizer, network)
+
+
+def _quieten_libraries() -> None:
+    """They would list each retry and each unused weight. Only a download's progress bar is kept."""
+    hub_logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    enable_progress_bars()
 
 
 def language_warning(name: str, languages: Collection[str]) -> str | None:

@@ -71,8 +71,8 @@ def _refuse_foreign_files(out: Path) -> None:
 
 def _refuse_other_run(out: Path, plan: RunPlan) -> None:
     finished = (out / run_folder.RECORD).exists()
-    # A start that failed before its first step, on a download say, holds nothing to lose.
-    has_work = finished or (out / run_folder.CURVE).exists() or any((out / run_folder.UNFINISHED).glob("*.*"))
+    # A start that failed before it saved anything, on a download say, holds nothing to lose.
+    has_work = finished or any(out.glob("**/*.safetensors"))
     held = read_run(out) if finished else read_plan(out)
     if held is None or not has_work:
         return

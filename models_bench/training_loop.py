@@ -9,7 +9,7 @@ from random import Random
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -75,10 +75,7 @@ def take_steps(
 
 def save_tensors(folder: Path, name: str, tensors: dict[str, Tensor]) -> None:
     with replacing(folder, name) as path:
-        try:
-            save_file({key: tensor.contiguous() for key, tensor in tensors.items()}, path)
-        except SafetensorError as error:
-            raise Refused(f"{folder / name} could not be written: {error}.") from None
+        path.write_bytes(save({key: tensor.contiguous() for key, tensor in tensors.items()}))
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:

@@ -24,7 +24,7 @@ def test_settings_may_be_typed_as_text():
 
 
 @pytest.mark.parametrize(
-    ("model", "preset", "settings", "field", "cause"),
+    ("model", "preset", "changes", "field", "cause"),
     [
         ("lead", "default", {}, "model", "needs no training"),
         ("vae", "default", {}, "model", "no model named vae; choose vqvae"),
@@ -34,9 +34,9 @@ def test_settings_may_be_typed_as_text():
         ("vqvae", "default", {"decay": "nan"}, "settings", "for `decay`"),
     ],
 )
-def test_a_wrong_choice_is_named(model, preset, settings, field, cause):
+def test_a_wrong_choice_is_named(model, preset, changes, field, cause):
     with pytest.raises(Refused, match=cause) as refusal:
-        check_settings(model, preset, settings)
+        check_settings(model, preset, changes)
     assert refusal.value.field == field
 
 
