@@ -1,5 +1,6 @@
 """What an annotator does: claim, draft, submit, skip."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import Annotated
 
@@ -10,11 +11,13 @@ from django.utils import timezone
 from msgspec import Meta, Struct
 
 from annotation import slots
-from annotation.kinds.kind import Material
+from annotation.kinds.kind import Finding
 from annotation.kinds.registry import KINDS
+from annotation.material import material_of
 from annotation.models import Assignment, Label, Queue, SkipReason, Status, Task
-from annotation.pools import queues_for
-from corpus.recordings import decode_utterances
+from annotation.pools import kept_apart, pool_of, queues_for
+from annotation.sharing import fit_sample_to_pool
+from annotation.tasks import fill_queues
 from workspace.errors import Conflict, NotFound
 from workspace.models import User
 from workspace.shapes import Count, parse, plain
@@ -23,6 +26,8 @@ from workspace.shapes import Count, parse, plain
 MOST_HELD = 2
 # A task that this many people could not use stops going round until a lead has looked at it.
 SKIPS_TO_SET_ASIDE = 3
+MOST_COMPLETIONS = 5000
+STALE = "This task was changed in another tab or on another device."
 
 
 class Effort(Struct, kw_only=True):
@@ -32,10 +37,10 @@ class Effort(Struct, kw_only=True):
 
 class Drafting(Effort, kw_only=True):
     draft_version: Count | None = None
-    """The version that this draft builds on. Without it, the draft overwrites whatever is there."""
+    """The version that this work builds on. Without it, the work overwrites whatever is there."""
 
 
-class Submitting(Effort, kw_only=True):
+class Submitting(Drafting, kw_only=True):
     guideline_version: Count | None = None
     model_made: bool = False
 
@@ -59,8 +64,10 @@ def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | N
     queue = queues_for(user).filter(pk=queue_id).first()
     if queue is None:
         raise NotFound("There is no such queue.")
-    now = timezone.now()
-    slots.free(queue.assignments.filter(lease_until__lt=now), Status.LAPSED)
+    if user.pk in kept_apart(queue):
+        return None
+    slots.free(queue.assignments.filter(lease_until__lt=timezone.now()), Status.LAPSED)
+    fit_sample_to_pool(queue)
     unfinished = list(
         queue.assignments.filter(user=user, status__in=[Status.OPEN, Status.LAPSED]).order_by("id")
     )
@@ -86,8 +93,11 @@ def assign(user: User, queue: Queue, task_id: int) -> Assignment:
 
 
 @transaction.atomic
-def renew(user: User, assignment_id: int) -> Assignment:
+def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     assignment = own_assignment(user, assignment_id)
+    Assignment.objects.filter(pk=assignment.pk, active_ms__lt=effort.active_ms).update(
+        active_ms=effort.active_ms
+    )
     _retake(assignment)
     return _renewed(assignment)
 
@@ -99,8 +109,8 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     draft = plain(parse(body, KINDS[assignment.queue.kind].label_shape))
     drafting = parse(body, Drafting)
     if draft != assignment.draft:
-        if drafting.draft_version not in (None, assignment.draft_version):
-            raise Conflict("This task was changed in another tab or on another device.", code="stale_draft")
+        if _is_stale(assignment, drafting):
+            raise Conflict(STALE, code="stale_draft")
         assignment.draft = draft
         assignment.draft_version += 1
     assignment.active_ms = max(assignment.active_ms, drafting.active_ms)
@@ -115,13 +125,18 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
     assignment = own_assignment(user, assignment_id)
     queue, task = assignment.queue, assignment.task
     kind, submitting = KINDS[queue.kind], parse(body, Submitting)
-    material = Material(decode_utterances(task.clip.utterances), task.recording.language, task.clip.start_ms)
+    material = material_of(task)
     label = kind.check(
         parse(body, kind.label_shape), material, msgspec.convert(queue.rules, kind.rules_shape)
     )
     content = plain(label)
 
     previous = current_label(assignment)
+    unchanged = previous is not None and previous.content == content
+    if previous and unchanged and (assignment.draft is None or _is_stale(assignment, submitting)):
+        return previous
+    if _is_stale(assignment, submitting) and assignment.draft != plain(parse(body, kind.label_shape)):
+        raise Conflict(STALE, code="stale_draft")
     if previous is None:
         _hold_slot_for_label(assignment)
     assignment.status, assignment.draft = Status.SUBMITTED, None
@@ -129,12 +144,12 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
     # The new version stops a draft that is still on its way from coming back as a correction.
     assignment.draft_version += 1
     assignment.save(update_fields=["status", "draft", "draft_version", "active_ms"])
-    if previous and previous.content == content:
+    if previous and unchanged:
         return previous
     if previous:
         Label.objects.filter(pk=previous.pk).update(current=False)
     now = timezone.now()
-    return Label.objects.create(
+    stored = Label.objects.create(
         project_id=queue.project_id,
         kind=kind.name,
         recording_id=task.recording_id,
@@ -152,6 +167,31 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
         ),
         model_made=submitting.model_made,
     )
+    if followers := [other.name for other in KINDS.values() if other.follows == kind.name]:
+        fill_queues(Queue.objects.filter(project=queue.project_id, kind__in=followers))
+    return stored
+
+
+def check_work(user: User, assignment_id: int, body: object) -> list[Finding]:
+    """The rules that unfinished work breaks. Nothing is stored."""
+    assignment = own_assignment(user, assignment_id)
+    kind = KINDS[assignment.queue.kind]
+    rules = msgspec.convert(assignment.queue.rules, kind.rules_shape)
+    return kind.findings(parse(body, kind.label_shape), material_of(assignment.task), rules)
+
+
+def earlier_phrases(user: User, assignment_id: int) -> list[str]:
+    """The person's own, in labels of this kind, commonest first."""
+    queue = own_assignment(user, assignment_id).queue
+    kind = KINDS[queue.kind]
+    theirs = Label.objects.filter(
+        project=queue.project_id, kind=kind.name, assignment__user=user, current=True
+    )
+    labels = (
+        msgspec.convert(content, kind.label_shape) for content in theirs.values_list("content", flat=True)
+    )
+    counts = Counter(phrase for label in labels for phrase in kind.phrases(label))
+    return [phrase for phrase, _ in counts.most_common(MOST_COMPLETIONS)]
 
 
 @transaction.atomic
@@ -164,6 +204,7 @@ def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
     row.update(status=Status.SKIPPED, skip_reason=skipping.reason, skip_note=skipping.note)
     if assignment.task.assignments.filter(status=Status.SKIPPED).count() >= SKIPS_TO_SET_ASIDE:
         Task.objects.filter(pk=assignment.task_id).update(set_aside=True)
+    fit_sample_to_pool(assignment.queue)
 
 
 @transaction.atomic
@@ -174,6 +215,10 @@ def hand_back(user: User, assignment_id: int) -> None:
 
 def current_label(assignment: Assignment) -> Label | None:
     return assignment.labels.get(current=True) if assignment.status == Status.SUBMITTED else None
+
+
+def _is_stale(assignment: Assignment, drafting: Drafting) -> bool:
+    return drafting.draft_version not in (None, assignment.draft_version)
 
 
 def _hold_slot_for_label(assignment: Assignment) -> None:
@@ -195,7 +240,7 @@ def _retake(assignment: Assignment) -> None:
 
 
 def _take_again(assignment: Assignment) -> bool:
-    if not queues_for(assignment.user).filter(pk=assignment.queue_id).exists():
+    if not pool_of(assignment.queue).filter(pk=assignment.user_id).exists():
         return False
     slots.free(assignment.task.assignments.filter(lease_until__lt=timezone.now()), Status.LAPSED)
     return slots.take(assignment.task_id)

@@ -27,19 +27,11 @@ class Incoming(NamedTuple):
 
 def incoming_labels(transcript: Transcript, clip_seconds: int) -> Iterator[Incoming]:
     for annotation in transcript.annotations:
-        name = str(annotation.__struct_config__.tag)
-        if isinstance(annotation, SummaryAnnotation):
-            kind = KINDS[name]
-            labels = list(kind.imported(annotation, transcript, clip_seconds))
-            for clip, label, material in labels:
-                figures = plain(kind.figures(label, material))
-                yield Incoming(
-                    name, clip, annotation, plain(label), figures, annotation.active_ms // len(labels)
-                )
-        else:
-            yield Incoming(
-                name, None, annotation, {"segments": plain(annotation.segments)}, [], annotation.active_ms
-            )
+        kind = KINDS[str(annotation.__struct_config__.tag)]
+        labels = list(kind.imported(annotation, transcript, clip_seconds))
+        for clip, label, material in labels:
+            figures, active_ms = plain(kind.figures(label, material)), annotation.active_ms // len(labels)
+            yield Incoming(kind.name, clip, annotation, plain(label), figures, active_ms)
 
 
 def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming]]]) -> int:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from annotation.imported_labels import Incoming, incoming_labels, store_labels
 from annotation.labels import has_work
-from annotation.queues import fill_queue
+from annotation.tasks import fill_queues
 from corpus import recordings
 from corpus.media import MediaMatcher, attach_media, media_type
 from corpus.models import Recording
@@ -107,7 +107,7 @@ def ingest(
         ]:
             reports.append(_ingest_media(source, bare))
 
-    warnings = _fill_queues(project)
+    warnings = fill_queues(project.queues.all()) if project.pk else []
     if waiting := [
         each.media_name for each in stored if each.key in seen and each.media_name and not each.media
     ]:
@@ -214,16 +214,6 @@ def _ingest_media(source: Source, matches: list[Recording]) -> FileReport:
     return FileReport(
         source.name, media=changed, summary=f"{'Media' if changed else 'Already the media'} of {owners}."
     )
-
-
-def _fill_queues(project: Project) -> list[str]:
-    warnings = []
-    for queue in project.queues.all() if project.pk else []:
-        try:
-            fill_queue(queue)
-        except Conflict as conflict:
-            warnings.append(f"The new clips did not join the queue {queue.name}. {conflict}")
-    return warnings
 
 
 def _summarise(report: FileReport) -> str:

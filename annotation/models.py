@@ -15,7 +15,8 @@ class Queue(models.Model):
     kind = models.CharField(max_length=30)
     filters = models.JSONField()
     rules = models.JSONField()
-    overlap = models.PositiveIntegerField()
+    overlap = models.PositiveIntegerField(null=True)
+    """None is everyone in the pool."""
     sample = models.FloatField()
     """The share of tasks that get `overlap` labels. The rest get one."""
     seed = models.PositiveIntegerField()
@@ -23,6 +24,8 @@ class Queue(models.Model):
     all_annotators = models.BooleanField()
     """Whether the pool is whoever is an annotator of the project, or only `pool`."""
     pool = models.ManyToManyField(User, related_name="pooled_queues")
+    apart = models.BooleanField(default=True)
+    """For a kind that follows another: whether the people of that kind's queues stay out of this one."""
     paused = models.BooleanField(default=False)
     guideline_version = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -47,7 +50,10 @@ HAS_ROOM = Q(taken__lt=F("overlap"), set_aside=False)
 class Task(models.Model):
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="tasks")
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="tasks")
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="tasks")
+    clip = models.ForeignKey(Clip, models.CASCADE, null=True, related_name="tasks")
+    """None where the task is the whole recording."""
+    basis = models.ForeignKey("Label", models.RESTRICT, null=True, related_name="+")
+    """The revision of a label that this task builds on."""
     shared = models.BooleanField()
     """Whether it is in the queue's sample."""
     overlap = models.PositiveIntegerField()
@@ -61,6 +67,9 @@ class Task(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["queue", "clip"], name="one_task_a_clip"),
+            models.UniqueConstraint(
+                fields=["queue", "recording"], condition=Q(clip=None), name="one_task_a_recording"
+            ),
             models.CheckConstraint(condition=Q(taken__lte=F("overlap")), name="overlap_is_never_exceeded"),
             models.CheckConstraint(condition=Q(labelled__lte=F("taken")), name="every_label_holds_a_slot"),
         ]

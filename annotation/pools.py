@@ -2,10 +2,11 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.kinds.registry import KINDS
 from annotation.models import Assignment, Queue
 from corpus.models import Recording
 from workspace.access import Ability, find
-from workspace.models import Membership, Role, User
+from workspace.models import Membership, Project, Role, User
 
 
 def pool_of(queue: Queue) -> QuerySet[User]:
@@ -15,11 +16,31 @@ def pool_of(queue: Queue) -> QuerySet[User]:
         if queue.all_annotators
         else members.filter(user__pooled_queues=queue)
     )
-    return User.objects.filter(memberships__in=chosen).order_by("username")
+    return User.objects.filter(memberships__in=chosen).exclude(pk__in=kept_apart(queue)).order_by("username")
+
+
+def kept_apart(queue: Queue) -> set[int]:
+    """Those on the other side of a kind that follows another, whose phrases would be coloured by it.
+
+    A person is on a side once they are named in one of its pools or have claimed one of its tasks.
+    """
+    follows = KINDS[queue.kind].follows if queue.apart else None
+    followers = [kind.name for kind in KINDS.values() if kind.follows == queue.kind]
+    if not (follows or followers):
+        return set()
+    others = Queue.objects.filter(
+        Q(kind=follows) | Q(kind__in=followers, apart=True), project=queue.project_id
+    )
+    named = User.objects.filter(pooled_queues__in=others).values_list("id", flat=True)
+    return {*named, *Assignment.objects.filter(queue__in=others).values_list("user_id", flat=True).distinct()}
+
+
+def workable_queues(user: User, project: Project) -> list[Queue]:
+    return [queue for queue in queues_for(user).filter(project=project) if user.pk not in kept_apart(queue)]
 
 
 def queues_for(user: User) -> QuerySet[Queue]:
-    """The queues whose pool holds this person."""
+    """The queues that are open to this person, before anyone is kept apart."""
     named = Exists(Queue.pool.through.objects.filter(queue=OuterRef("pk"), user=user))
     as_annotator = Q(all_annotators=True, project__memberships__role=Role.ANNOTATOR)
     return Queue.objects.filter(Q(project__memberships__user=user) & (as_annotator | named))

@@ -6,7 +6,7 @@ from django.db import transaction
 from msgspec import Meta, Struct
 
 from annotation.labels import has_work
-from annotation.queues import fill_queue
+from annotation.tasks import fill_queue
 from corpus.models import Clip
 from corpus.recordings import recut
 from corpus.text.language import language

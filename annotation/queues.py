@@ -1,6 +1,5 @@
 """What a lead does with queues."""
 
-import math
 from typing import Annotated, Any
 
 import msgspec
@@ -12,10 +11,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from annotation import slots
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Guidelines, Label, Queue, Status, Task
-from annotation.pools import pool_of
-from corpus.seeded import shuffled
-from corpus.selection import Filters, Selection, require_clips, select
-from corpus.splits import place_recordings
+from annotation.pools import kept_apart, pool_of
+from annotation.sharing import fit_sample_to_pool
+from annotation.tasks import add_tasks
+from corpus.selection import Filters, require_clips, select
 from workspace.errors import Conflict, Refused
 from workspace.models import Project
 from workspace.shapes import Count, Name, parse, plain
@@ -26,12 +25,14 @@ Overlap = Annotated[int, Meta(ge=1, le=1000)]
 
 class QueueChanges(Struct, forbid_unknown_fields=True, kw_only=True):
     name: Name | None = None
-    overlap: Overlap | None = None
-    """How many people label each task of the sample."""
+    overlap: Overlap | UnsetType | None = UNSET
+    """How many people label each task of the sample. For whole recordings, null is everyone in the pool."""
     rules: dict[str, Any] | None = None
     """Only those that change."""
     pool: Annotated[list[str], Meta(max_length=10_000)] | UnsetType | None = UNSET
     """Members' names, or null for whoever is an annotator of the project."""
+    apart: bool | None = None
+    """For chapters: whether those who label paragraphs stay out of the pool."""
     lease_minutes: Annotated[int, Meta(ge=1, le=60 * 24 * 90)] | None = None
     guidelines: Annotated[str, Meta(max_length=100_000)] | None = None
     """Markdown."""
@@ -41,8 +42,8 @@ class QueueChanges(Struct, forbid_unknown_fields=True, kw_only=True):
 class NewQueue(QueueChanges, kw_only=True):
     kind: str
     filters: Filters = Filters()
-    sample: Annotated[float, Meta(gt=0, le=1)] = 1
-    """The share of tasks that get `overlap` labels. The rest get one."""
+    sample: Annotated[float, Meta(gt=0, le=1)] | None = None
+    """The share of tasks that get `overlap` labels. The rest get one. An overlap given alone is for all."""
     seed: Count = 0
 
 
@@ -58,14 +59,14 @@ def open_queue(project: Project, new: NewQueue) -> Queue:
         kind=kind.name,
         filters=plain(selection.filters),
         rules=plain(kind.rules_shape()),
-        overlap=1,
-        sample=new.sample,
+        overlap=kind.overlap,
+        sample=new.sample or (1 if new.overlap else kind.sample),
         seed=new.seed,
         lease_minutes=kind.lease_minutes,
         all_annotators=True,
     )
     change_queue(queue, msgspec.structs.replace(new, guidelines=new.guidelines or kind.starting_guidelines()))
-    _add_tasks(queue, selection)
+    add_tasks(queue, selection)
     return queue
 
 
@@ -76,6 +77,8 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
     queue.lease_minutes = changes.lease_minutes or queue.lease_minutes
     if changes.paused is not None:
         queue.paused = changes.paused
+    if changes.apart is not None:
+        queue.apart = changes.apart
     if changes.rules is not None:
         queue.rules = plain(parse(queue.rules | changes.rules, KINDS[queue.kind].rules_shape))
     if changes.pool is not UNSET:
@@ -83,19 +86,11 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
     if changes.guidelines is not None and changes.guidelines != guidelines_of(queue):
         queue.guideline_version += 1
         Guidelines.objects.create(queue=queue, version=queue.guideline_version, markdown=changes.guidelines)
-    if changes.overlap and changes.overlap != queue.overlap:
-        queue.overlap = changes.overlap
-        # Work that is done or in hand keeps its slot.
-        queue.tasks.filter(shared=True).update(
-            overlap=Greatest(Value(queue.overlap), F("taken")), reopened=True
-        )
+    if changes.overlap is not UNSET and changes.overlap != queue.overlap:
+        _set_overlap(queue, changes.overlap)
     queue.save()
-
-
-@transaction.atomic
-def fill_queue(queue: Queue) -> None:
-    """Adds the clips that have come to match the queue's filters."""
-    _add_tasks(queue, select(queue.project, msgspec.convert(queue.filters, Filters)))
+    _refuse_mixed_pools(queue)
+    fit_sample_to_pool(queue)
 
 
 @transaction.atomic
@@ -129,23 +124,21 @@ def _set_pool(queue: Queue, names: list[str] | None) -> None:
     slots.free(queue.assignments.exclude(user__in=pool_of(queue)), Status.LAPSED)
 
 
-def _add_tasks(queue: Queue, selection: Selection) -> None:
-    queued = dict(queue.tasks.values_list("clip_id", "shared"))
-    new = [clip for clip in selection.clips if clip.id not in queued]
-    if not new:
-        return
-    place_recordings(queue.project, {clip.recording_id for clip in new})
-    keys = dict(queue.project.recordings.values_list("id", "key"))
-    drawn = sorted(new, key=lambda clip: shuffled(f"{keys[clip.recording_id]}:{clip.number}", queue.seed))
-    sample_size = math.ceil(round(queue.sample * (len(queued) + len(new)), 6))
-    shared = {clip.id for clip in drawn[: max(sample_size - sum(queued.values()), 0)]}
-    Task.objects.bulk_create(
-        Task(
-            queue_id=queue.pk,
-            recording_id=clip.recording_id,
-            clip_id=clip.id,
-            shared=clip.id in shared,
-            overlap=queue.overlap if clip.id in shared else 1,
+def _refuse_mixed_pools(queue: Queue) -> None:
+    if both := queue.pool.filter(pk__in=kept_apart(queue)).order_by("username"):
+        raise Refused(
+            f"Paragraphs and chapters have separate pools, and {listed(user.username for user in both)} would be in both. "
+            "Choose other people, or let the chapters queue share its people.",
+            field="pool",
         )
-        for clip in new
-    )
+
+
+def _set_overlap(queue: Queue, overlap: int | None) -> None:
+    whole_recording = KINDS[queue.kind].whole_recording
+    if overlap is None and not whole_recording:
+        raise Refused("The overlap of this kind of task must be a number.", field="overlap")
+    queue.overlap = overlap
+    # Work that is done or in hand keeps its slot.
+    queue.tasks.filter(shared=True).update(overlap=Greatest(Value(overlap or 1), F("taken")))
+    if not whole_recording:
+        queue.tasks.filter(shared=True).update(reopened=True)

@@ -7,7 +7,9 @@ from collections import Counter
 
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
+from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, Assignment, Queue, Status, Task
+from annotation.sharing import next_in_share
 from workspace.models import User
 
 
@@ -30,6 +32,8 @@ def next_task(queue: Queue, user: User) -> int | None:
     Behind the furthest task that they have held, only a reopened one can qualify. Looking at just those
     keeps a claim as quick on the last task as on the first.
     """
+    if KINDS[queue.kind].whole_recording:
+        return next_in_share(queue, user)
     theirs = Assignment.objects.filter(user=user, queue=queue)
     furthest = theirs.aggregate(task=Max("task_id"))["task"] or 0
     with_room = Task.objects.filter(HAS_ROOM, queue=queue).order_by("id").values_list("id", flat=True)

@@ -73,6 +73,10 @@ class Clip(models.Model):
     def end_ms(self) -> int:
         return self.start_ms + self.duration_ms
 
+    @property
+    def playing_end_ms(self) -> int:
+        return max(self.end_ms, self.last_end_ms)
+
 
 class SplitPlan(models.Model):
     """The project's latest plan is its active one."""

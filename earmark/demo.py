@@ -22,13 +22,22 @@ ACCOUNTS = {
     Role.REVIEWER: "demo-reviewer",
     Role.RESEARCHER: "demo-researcher",
 }
+# Chapters have a pool of their own, so they need a second annotator's link.
+CHAPTER_ANNOTATOR = "model-c"
+
+QUEUES = [
+    NewQueue(kind="summary", overlap=3),
+    NewQueue(kind="paragraphs", sample=1, pool=["model-a", "model-b"]),
+    NewQueue(kind="chapters", sample=1, pool=["model-c", "model-d"]),
+]
 
 
 @transaction.atomic
-def load_demo() -> dict[Role, User]:
+def load_demo() -> dict[str, User]:
     """An account for each role. Run again, it keeps what was done in the demo meanwhile."""
     project = Project.objects.filter(slug=SLUG).first() or _load_project()
-    return {role: add_member(project, name, role).user for role, name in ACCOUNTS.items()}
+    accounts = {str(role): add_member(project, name, role).user for role, name in ACCOUNTS.items()}
+    return accounts | {"chapters": add_member(project, CHAPTER_ANNOTATOR, Role.ANNOTATOR).user}
 
 
 def _load_project() -> Project:
@@ -39,12 +48,15 @@ def _load_project() -> Project:
         if report.error:
             raise Refused(report.error)
 
+    for name in ("model-a", "model-b", "model-c", "model-d"):
+        add_member(project, name, Role.ANNOTATOR)
     labels = json.loads((folder / "labels.json").read_bytes())
-    queue = open_queue(project, NewQueue(kind="summary", overlap=3))
-    for label in labels["summary"]:
-        user = add_member(project, label["annotator"], Role.ANNOTATOR).user
-        task = queue.tasks.get(recording__key=label["recording"], clip__number=label["clip"])
-        effort = {"active_ms": label["active_seconds"] * 1000, "model_made": True}
-        submit(user, assign(user, queue, task.pk).pk, label | effort)
+    for new in QUEUES:
+        queue = open_queue(project, new)
+        for label in labels[new.kind]:
+            user = User.objects.get(username=label["annotator"])
+            task = queue.tasks.get(recording__key=label["recording"], clip__number=label.get("clip"))
+            effort = {"active_ms": label.get("active_seconds", 0) * 1000, "model_made": True}
+            submit(user, assign(user, queue, task.pk).pk, label | effort)
     start_release(project, NewRelease(note="Model-written and model-labelled"))
     return project

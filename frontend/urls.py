@@ -1,7 +1,17 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
-from frontend.views import account, agreement, models, project, queues, recordings, releases, selection, work
+from frontend.views import (
+    account,
+    agreement,
+    models,
+    project,
+    queues,
+    recordings,
+    releases,
+    selection,
+    work,
+)
 
 in_project = [
     path("", project.overview, name="overview"),

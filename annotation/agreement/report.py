@@ -26,7 +26,9 @@ def agreement_report(project: Project, kind_name: str, queue: Queue | None = Non
             map(Measured._make, labels.values_list("recording__key", "clip_id", "annotator", "figures"))
         )
         clips = Clip.objects.filter(recording__project=project).values_list("id", *ClipFacts._fields)
-        return kind.agreement(rows, {pk: ClipFacts(*facts) for pk, *facts in clips})
+        return kind.agreement(
+            rows, {} if kind.whole_recording else {pk: ClipFacts(*facts) for pk, *facts in clips}
+        )
 
     report = cache.get_or_set(key, measure, timeout=None)
     assert isinstance(report, Struct)

@@ -10,7 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import assignments
+from annotation.kinds.kind import Finding
 from annotation.kinds.registry import KINDS
+from annotation.kinds.segments import SegmentsLabel
+from annotation.material import material_of
 from annotation.models import Assignment, Status
 from corpus.api import Utterances
 from corpus.media import Playable, playable
@@ -37,12 +40,15 @@ class AssignmentBody(Struct):
     lease_until: datetime
     lease_seconds: int
     recording: RecordingName
-    clip: int
+    clip: int | None
+    """Null where the task is the whole recording."""
     start_ms: int
     end_ms: int
     """Where to stop playing: the clip's end, or later if its last utterance runs on."""
     media: Playable | None
     utterances: list[Utterance]
+    paragraph_starts: tuple[int, ...]
+    """For chapters: the utterances at which one can start."""
     draft: dict[str, Any] | None
     draft_version: int
     label: dict[str, Any] | None
@@ -54,6 +60,12 @@ class AssignmentBody(Struct):
 def assignment_body(assignment: Assignment) -> AssignmentBody:
     queue, recording, clip = assignment.queue, assignment.task.recording, assignment.task.clip
     label = assignments.current_label(assignment)
+    if clip:
+        # The stored JSON is sent as it is.
+        utterances, starts = cast(list[Utterance], msgspec.Raw(clip.utterances)), cast(tuple[int, ...], ())
+    else:
+        material = material_of(assignment.task)
+        utterances, starts = material.utterances, material.starts
     return AssignmentBody(
         id=assignment.pk,
         task=assignment.task_id,
@@ -63,11 +75,12 @@ def assignment_body(assignment: Assignment) -> AssignmentBody:
         lease_until=assignment.lease_until,
         lease_seconds=queue.lease_minutes * 60,
         recording=RecordingName(recording.pk, recording.title, recording.language),
-        clip=clip.number,
-        start_ms=clip.start_ms,
-        end_ms=max(clip.end_ms, clip.last_end_ms),
+        clip=clip.number if clip else None,
+        start_ms=clip.start_ms if clip else 0,
+        end_ms=clip.playing_end_ms if clip else recording.duration_ms,
         media=playable(recording),
-        utterances=cast(list[Utterance], msgspec.Raw(clip.utterances)),
+        utterances=utterances,
+        paragraph_starts=starts,
         draft=assignment.draft,
         draft_version=assignment.draft_version,
         label=label.content if label else None,
@@ -108,7 +121,7 @@ class Claiming(Struct):
 class Claim(Endpoint):
     @extend_schema(request=Claiming, responses={200: AssignmentBody, 204: None})
     def post(self, request: Request, id: int) -> Response:
-        """Your open assignment or a new one. 204 means that nothing is left for you, and 409 a paused queue."""
+        """Your open assignment or a new one. 204 means nothing is left for you; 409, a paused queue."""
         assignment = assignments.claim(self.caller, id, self.body(Claiming).after)
         return Response(assignment_body(assignment)) if assignment else Response(status=204)
 
@@ -125,7 +138,7 @@ class Before(Endpoint):
     def get(self, request: Request, id: int) -> Response:
         """The few utterances just before the clip."""
         clip = assignments.own_assignment(self.caller, id).task.clip
-        return Response(Utterances(utterances_before(clip)[-CONTEXT_UTTERANCES:]))
+        return Response(Utterances(utterances_before(clip)[-CONTEXT_UTTERANCES:] if clip else []))
 
 
 class Draft(Endpoint):
@@ -136,10 +149,32 @@ class Draft(Endpoint):
 
 
 class Renew(Endpoint):
-    @extend_schema(request=None, responses=Lease)
+    @extend_schema(request=assignments.Effort, responses=Lease)
     def post(self, request: Request, id: int) -> Response:
         """Renew the lease, or take a lapsed one again if the task has room."""
-        return lease_of(assignments.renew(self.caller, id))
+        return lease_of(assignments.renew(self.caller, id, self.body(assignments.Effort)))
+
+
+class Findings(Struct):
+    findings: list[Finding]
+
+
+class Check(Endpoint):
+    @extend_schema(request=SegmentsLabel, responses=Findings)
+    def post(self, request: Request, id: int) -> Response:
+        """The rules that a paragraph or chapter label breaks, warnings too. Nothing is stored."""
+        return Response(Findings(assignments.check_work(self.caller, id, request.data)))
+
+
+class Phrases(Struct):
+    phrases: list[str]
+
+
+class EarlierPhrases(Endpoint):
+    @extend_schema(responses=Phrases)
+    def get(self, request: Request, id: int) -> Response:
+        """Your own earlier phrases in this kind of task, commonest first."""
+        return Response(Phrases(assignments.earlier_phrases(self.caller, id)))
 
 
 class Receipt(Struct):

@@ -9,8 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import queues
+from annotation.follow_on import Notice, notices
 from annotation.models import Queue, SkipReason
-from annotation.pools import queues_for
+from annotation.pools import queues_for, workable_queues
 from annotation.progress import PersonProgress, QueueProgress, people_in, progress_of, skips_in
 from corpus.selection import Filters
 from workspace.access import Ability, can, find, membership_in
@@ -34,11 +35,12 @@ class QueueList(Struct):
 class QueueBody(QueueBrief):
     filters: Filters
     rules: dict[str, Any]
-    overlap: int
+    overlap: int | None
     sample: float
     seed: int
     lease_minutes: int
     pool: list[str] | None
+    apart: bool
     progress: QueueProgress
     people: list[PersonProgress]
 
@@ -56,6 +58,7 @@ def queue_body(queue: Queue) -> QueueBody:
         seed=queue.seed,
         lease_minutes=queue.lease_minutes,
         pool=None if queue.all_annotators else sorted(queue.pool.values_list("username", flat=True)),
+        apart=queue.apart,
         progress=progress_of([queue])[queue.pk],
         people=people_in(queue),
     )
@@ -66,9 +69,13 @@ class Queues(Endpoint):
     def get(self, request: Request, slug: str) -> Response:
         """The project's queues. An annotator gets those that they can work in."""
         membership = membership_in(self.caller, slug, Ability.BELONG)
-        visible = Queue.objects.all() if can(membership, Ability.READ) else queues_for(self.caller)
-        rows = visible.filter(project=membership.project).values_list(*QueueBrief.__struct_fields__)
-        return Response(QueueList([QueueBrief(*row) for row in rows]))
+        project = membership.project
+        visible = (
+            project.queues.all() if can(membership, Ability.READ) else workable_queues(self.caller, project)
+        )
+        return Response(
+            QueueList([QueueBrief(each.pk, each.name, each.kind, each.paused) for each in visible])
+        )
 
     @extend_schema(request=queues.NewQueue, responses={201: QueueBody})
     def post(self, request: Request, slug: str) -> Response:
@@ -118,7 +125,7 @@ class QueueGuidelines(QueueEndpoint):
 class SkipBody(Struct):
     task: int
     recording: str
-    clip: int
+    clip: int | None
     set_aside: bool
     username: str
     reason: SkipReason
@@ -138,6 +145,17 @@ class Skips(QueueEndpoint):
             *("user__username", "skip_reason", "skip_note"),
         )
         return Response(SkipList([SkipBody(*row) for row in rows]))
+
+
+class NoticeList(Struct):
+    results: list[Notice]
+
+
+class Notices(QueueEndpoint):
+    @extend_schema(responses=NoticeList)
+    def get(self, request: Request, id: int) -> Response:
+        """Chapter labels that repeat paragraph keyphrases, or whose paragraphs were cut anew since."""
+        return Response(NoticeList(list(notices(self.queue(Ability.MANAGE)))))
 
 
 class RestoreTask(QueueEndpoint):

@@ -4,24 +4,44 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from annotation.releases.format import ReleasedUtterance
+from corpus.text.language import language
+from corpus.text.phrases import PhraseFinder
 from corpus.transcript import AnyAnnotation, Transcript, Utterance
 
 LabelShape = TypeVar("LabelShape", bound=Struct)
 RulesShape = TypeVar("RulesShape", bound=Struct)
 
 
-class Material(NamedTuple):
+@dataclass
+class Material:
     """What one label is about."""
 
     utterances: list[Utterance]
     language: str
-    start_ms: int
+    start_ms: int = 0
+    starts: tuple[int, ...] = ()
+    """For a kind that follows another: the only utterances at which its segments may start."""
+
+    @cached_property
+    def finder(self) -> PhraseFinder:
+        return PhraseFinder([utterance.text for utterance in self.utterances], language(self.language))
+
+
+class Finding(Struct):
+    """A rule that a label breaks."""
+
+    rule: str
+    level: Literal["block", "warn"]
+    segment: int
+    phrase: str | None
+    message: str
 
 
 class Measured(NamedTuple):
@@ -48,6 +68,8 @@ class Accepted(NamedTuple, Generic[LabelShape]):
     pseudonym: str
     model_made: bool
     label: LabelShape
+    basis: Any
+    """The label that it builds on, for a kind that follows another."""
 
 
 class ReleasedClip(NamedTuple):
@@ -69,12 +91,25 @@ class Releasing:
     """Counts by what was left out and why."""
     chitchat_clips: list[int]
 
+    @cached_property
+    def finder(self) -> PhraseFinder:
+        return PhraseFinder([utterance.text for utterance in self.utterances], language(self.language))
+
 
 class Kind(ABC, Generic[LabelShape, RulesShape]):
     name: str
     title: str
+    description: str
     table: str
+    whole_recording = False
+    """Whether a task is a recording, and so hours of work, rather than a clip."""
+    follows: str | None = None
+    """The kind whose label a task builds on, and waits for."""
     lease_minutes: int
+    overlap: int | None = 1
+    """For a queue that gives none. None is everyone in the pool."""
+    sample = 1.0
+    """The share of tasks that get that overlap."""
     label_shape: type[LabelShape]
     rules_shape: type[RulesShape]
     report_shape: type[Struct]
@@ -85,6 +120,21 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     @abstractmethod
     def check(self, label: LabelShape, material: Material, rules: RulesShape) -> LabelShape:
         """The label as it will be stored, or `Refused` naming the field."""
+
+    def findings(self, label: LabelShape, material: Material, rules: RulesShape) -> list[Finding]:
+        """The rules that unfinished work breaks, where the browser cannot tell by itself."""
+        return []
+
+    def phrases(self, label: LabelShape) -> list[str]:
+        return []
+
+    def starts(self, label: LabelShape) -> tuple[int, ...]:
+        """All that a kind which follows this one may be shown of the label."""
+        return ()
+
+    def echoes(self, label: LabelShape, basis: Any, code: str, rules: RulesShape) -> set[str]:
+        """The label's phrases that repeat its basis. They are never for its author's eyes."""
+        return set()
 
     @abstractmethod
     def figures(self, label: LabelShape, material: Material) -> Struct:

@@ -43,6 +43,7 @@ class SummaryRules(Struct, forbid_unknown_fields=True):
 class Summary(Kind[SummaryLabel, SummaryRules]):
     name = "summary"
     title = "Summaries"
+    description = "Pick each clip's key utterances, and write a short abstract."
     table = "summaries"
     lease_minutes = 30
     label_shape = SummaryLabel
@@ -107,11 +108,13 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         picks, sentences = defaultdict(list), defaultdict(list)
         for position in sorted(set(annotation.extract)):
             picks[clip_of(position)].append(position)
-        for sentence in annotation.abstract:
-            for number in {sentence.clip, *map(clip_of, sentence.utterances)}:
-                sentences[number].append(sentence.text)
         clips = cut_into_clips(transcript.utterances, clip_seconds)
         covered = clips.keys() if annotation.clips is None else clips.keys() & annotation.clips
+        for sentence in annotation.abstract:
+            linked = {sentence.clip, *map(clip_of, sentence.utterances)} - {None}
+            # Where one clip is all that was labelled, a sentence can only be about that one.
+            for number in linked or (covered if len(covered) == 1 else ()):
+                sentences[number].append(sentence.text)
         if stray := picks.keys() - covered:
             raise Refused(
                 f"{annotation.annotator} has picks in clip {min(stray)}, which `clips` does not list"
@@ -133,7 +136,7 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         self, releasing: Releasing, labels: Sequence[Accepted[SummaryLabel]]
     ) -> Iterator[SummaryRow]:
         by_clip = defaultdict(list)
-        for clip_number, pseudonym, model_made, label in labels:
+        for clip_number, pseudonym, model_made, label, _ in labels:
             row = SummaryLabelRow(pseudonym, list(label.extract), label.abstract, label.chitchat, model_made)
             by_clip[clip_number].append(row)
         releasing.chitchat_clips += sorted(

@@ -16,7 +16,7 @@ from msgspec import Struct
 from annotation.kinds.kind import Accepted, ReleasedClip, Releasing
 from annotation.kinds.registry import KINDS
 from annotation.labels import ranked_labels
-from annotation.models import RecordingAbstract
+from annotation.models import Label, RecordingAbstract, Task
 from annotation.releases import format as layout
 from corpus.models import Recording
 from corpus.recordings import decode_utterances
@@ -79,6 +79,8 @@ def _write_folder(
 ) -> layout.Manifest:
     rule, splits = place_recordings(project, selection.recording_ids)
     labels, abstracts = _accepted_work(project)
+    # A project that has no labels of a kind is not told, for each recording, that it lacks one.
+    kinds = [kind for kind in KINDS.values() if any(name == kind.name for _, name in labels)]
     selected = defaultdict(set)
     for clip in selection.clips:
         selected[clip.recording_id].add(clip.number)
@@ -103,7 +105,7 @@ def _write_folder(
             progress.advance("Writing the release", done, len(recordings))
             split = splits[recording.pk]
             releasing = _read_recording(recording, selected[recording.pk], options, left_out)
-            for kind in KINDS.values():
+            for kind in kinds:
                 tables[kind.table, split].add(kind.release_rows(releasing, labels[recording.pk, kind.name]))
             media = _copy_media(recording, folder, files) if options.media and recording.media else ""
             tables[RECORDINGS, split].add(
@@ -131,12 +133,23 @@ def _accepted_work(
     # Numbered by first label, so a person has the same pseudonym in every release of the project.
     pseudonyms: defaultdict[str, str] = defaultdict(lambda: f"annotator-{len(pseudonyms) + 1}")
     labels = defaultdict(list)
-    rows = ranked_labels(project).filter(kind__in=KINDS)
-    for recording, kind, clip, annotator, model_made, content in rows.values_list(
-        "recording_id", "kind", "clip__number", "annotator", "model_made", "content"
+    bases = Label.objects.filter(pk__in=Task.objects.filter(queue__project=project).values("basis"))
+    fixed = {pk: _shaped(kind, content) for pk, kind, content in bases.values_list("id", "kind", "content")}
+    for recording, kind, clip, annotator, model_made, content, basis in ranked_labels(project).values_list(
+        "recording_id",
+        "kind",
+        "clip__number",
+        "annotator",
+        "model_made",
+        "content",
+        "assignment__task__basis",
     ):
-        label = msgspec.convert(content, KINDS[kind].label_shape)
-        labels[recording, kind].append(Accepted(clip, pseudonyms[annotator], model_made, label))
+        label = Accepted(clip, pseudonyms[annotator], model_made, _shaped(kind, content), fixed.get(basis))
+        labels[recording, kind].append(label)
+    for (recording, kind), some in labels.items():
+        # An imported label was fixed on no basis, so it is set beside the reference.
+        if followed := labels.get((recording, KINDS[kind].follows or "")):
+            some[:] = [each._replace(basis=each.basis or followed[0].label) for each in some]
     abstracts = defaultdict(list)
     whole = RecordingAbstract.objects.filter(recording__project=project).order_by("id")
     for recording, code, annotator, sentences in whole.values_list(
@@ -145,6 +158,10 @@ def _accepted_work(
         text = language(code).join([sentence["text"] for sentence in sentences])
         abstracts[recording].append(layout.RecordingAbstractRow(pseudonyms[annotator], text))
     return labels, abstracts
+
+
+def _shaped(kind: str, content: object) -> Any:
+    return msgspec.convert(content, KINDS[kind].label_shape)
 
 
 def _read_recording(

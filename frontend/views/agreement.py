@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from annotation.agreement.report import agreement_report
 from annotation.api.labels import AgreementQuery
-from annotation.kinds.registry import kind_named
+from annotation.kinds.registry import KINDS, kind_named
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.queues import with_progress
 from workspace.access import Ability
@@ -38,6 +38,7 @@ def agreement(request: InProject) -> HttpResponse:
         "agreement",
         "agreement",
         kind=kind,
+        kinds=KINDS.values(),
         queue=queue,
         queues=[(each, progress) for each, progress in with_progress(project) if each.kind == kind.name],
         report=report,

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.labels import has_work, ranked_labels
-from annotation.pools import queues_for
+from annotation.pools import workable_queues
 from annotation.progress import standing_of
 from frontend.views.page import InProject, paged, project_page, show
 from frontend.views.queues import with_progress
@@ -17,8 +17,7 @@ from workspace.models import Role
 def overview(request: InProject) -> HttpResponse:
     project = request.membership.project
     own_queues = [
-        (queue, standing_of(request.user, queue))
-        for queue in queues_for(request.user).filter(project=project)
+        (queue, standing_of(request.user, queue)) for queue in workable_queues(request.user, project)
     ]
     if not can(request.membership, Ability.READ):
         return show(request, "own_queues", "overview", own_queues=own_queues)

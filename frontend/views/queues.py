@@ -1,5 +1,6 @@
 """A lead's pages for queues."""
 
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
+from annotation.follow_on import notices
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Queue
 from annotation.pools import pool_of
@@ -16,10 +18,10 @@ from annotation.queues import guidelines_of
 from corpus.selection import Filters, describe
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.selection import carried_selection
-from workspace.access import Ability
+from workspace.access import Ability, can
 from workspace.models import Project
 
-SKIPS_SHOWN = 100
+ROWS_SHOWN = 100
 
 
 class RuleField(NamedTuple):
@@ -32,6 +34,8 @@ def rule_fields(rules: Struct) -> list[RuleField]:
     """A kind's rules describe themselves, so the form needs to know nothing of kinds."""
     _, parts = msgspec.json.schema_components([type(rules)])
     properties = parts[type(rules).__name__]["properties"]
+    for schema in properties.values():
+        schema["enum"] = [level for level in ("block", "warn", "off") if level in schema.get("enum", ())]
     return [RuleField(name, schema, getattr(rules, name)) for name, schema in properties.items()]
 
 
@@ -58,6 +62,7 @@ def new_queue(request: InProject) -> HttpResponse:
         "new_queue",
         "queues",
         kind=kind,
+        kinds=KINDS.values(),
         rules=rule_fields(kind.rules_shape()),
         guidelines=kind.starting_guidelines(),
         members=_members(request),
@@ -79,7 +84,8 @@ def queue(request: InProject, id: int) -> HttpResponse:
         progress=progress_of([found])[found.pk],
         filters=describe(msgspec.convert(found.filters, Filters)),
         people=people_in(found),
-        skips=skips[:SKIPS_SHOWN],
+        skips=skips[:ROWS_SHOWN],
+        notices=list(islice(notices(found), ROWS_SHOWN)) if can(request.membership, Ability.MANAGE) else [],
         rules=rule_fields(msgspec.convert(found.rules, kind.rules_shape)),
         guidelines=guidelines_of(found),
         members=_members(request),

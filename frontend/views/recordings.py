@@ -41,6 +41,7 @@ def recording(request: InProject, id: int) -> HttpResponse:
         "recordings",
         recording=found,
         clips=clips.order_by("number"),
+        labels=ranked_labels(request.membership.project).filter(recording=found, clip=None).defer("figures"),
         placement=found.placements.filter(plan=request.membership.project.split_plans.last()).first(),
         listening=_listening(found, 0, found.duration_ms, utterances_of(found)),
     )
@@ -61,9 +62,7 @@ def clip(request: InProject, id: int) -> HttpResponse:
         timeline=timeline(found, utterances, labels),
         previous=numbers.filter(number__lt=found.number).last(),
         next=numbers.filter(number__gt=found.number).first(),
-        listening=_listening(
-            found.recording, found.start_ms, max(found.end_ms, found.last_end_ms), utterances
-        )
+        listening=_listening(found.recording, found.start_ms, found.playing_end_ms, utterances)
         | {"picks": [[label.annotator, label.content.get("extract", [])] for label in labels]},
     )
 

@@ -19,11 +19,23 @@ class Command(EarmarkCommand):
         parser.add_argument("project")
         parser.add_argument("--task", dest="kind", required=True, choices=list(KINDS))
         parser.add_argument("--name")
-        parser.add_argument("--overlap", type=int, metavar="N", help="labels for each task (default: 1)")
+        parser.add_argument(
+            "--overlap",
+            type=int,
+            metavar="N",
+            help="labels for each task (default: 1, and for whole recordings a 5%% sample goes to everyone)",
+        )
         parser.add_argument("--sample", type=float, metavar="SHARE", help="overlap only this share, 0 to 1")
         parser.add_argument("--seed", type=int, help="of the sample")
         parser.add_argument("--pool", type=comma_separated, metavar="A,B", help="only these members")
         parser.add_argument("--lease-minutes", type=int, metavar="N", help="how long an idle claim lasts")
+        parser.add_argument(
+            "--same-people",
+            dest="apart",
+            action="store_const",
+            const=False,
+            help="let those who label paragraphs label chapters too",
+        )
         add_filter_options(parser)
 
     def run(self, options: argparse.Namespace) -> None:
@@ -32,6 +44,7 @@ class Command(EarmarkCommand):
         given = {name: value for name, value in given.items() if value is not None}
         queue = open_queue(project, parse(given | {"filters": plain(filters_from(options))}, NewQueue))
         progress = progress_of([queue])[queue.pk]
+        tasks, people = counted(progress.tasks, "task"), counted(pool_of(queue).count(), "annotator")
         self.report(
             {
                 "id": queue.pk,
@@ -39,6 +52,5 @@ class Command(EarmarkCommand):
                 "tasks": progress.tasks,
                 "wanted_labels": progress.wanted_labels,
             },
-            f"Opened queue {queue.pk}, {queue.name}: {counted(progress.tasks, 'task')} and "
-            f"{counted(progress.wanted_labels, 'label')} to make, for {counted(pool_of(queue).count(), 'annotator')}.",
+            f"Opened queue {queue.pk}, {queue.name}, with {tasks} for {people}.",
         )

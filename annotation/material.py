@@ -1,0 +1,23 @@
+"""What a task shows its annotator."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from annotation.follow_on import starts_of
+from annotation.kinds.kind import Material
+from annotation.models import Task
+from corpus.models import Recording
+from corpus.recordings import decode_utterances, utterances_of
+
+
+def material_of(task: Task) -> Material:
+    if task.clip:
+        return Material(decode_utterances(task.clip.utterances), task.recording.language, task.clip.start_ms)
+    whole = _whole_recording(task.recording, task.recording.digest)
+    return replace(whole, starts=starts_of(task.basis)) if task.basis else whole
+
+
+@lru_cache(maxsize=16)
+def _whole_recording(recording: Recording, _digest: str) -> Material:
+    """Kept, with its stems, because the rules are checked again as a person types."""
+    return Material(utterances_of(recording), recording.language)

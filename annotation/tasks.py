@@ -1,0 +1,89 @@
+"""Filling a queue with the tasks that its selection gives."""
+
+import math
+from collections.abc import Iterable
+
+import msgspec
+from django.db import transaction
+
+from annotation.follow_on import bases, follow_corrections
+from annotation.kinds.registry import KINDS
+from annotation.models import Queue, Task
+from annotation.sharing import fit_sample_to_pool
+from corpus.seeded import shuffled
+from corpus.selection import Filters, Selection, select
+from corpus.splits import place_recordings
+from workspace.errors import Conflict
+
+# A recording's id, and a clip's id unless the task is the whole recording.
+Subject = tuple[int, int | None]
+
+
+@transaction.atomic
+def fill_queue(queue: Queue) -> None:
+    """Adds the tasks that have come to match the queue's filters."""
+    add_tasks(queue, select(queue.project, msgspec.convert(queue.filters, Filters)))
+
+
+def fill_queues(queues: Iterable[Queue]) -> list[str]:
+    """Gives a warning for each queue that could not be filled."""
+    warnings = []
+    for queue in queues:
+        try:
+            fill_queue(queue)
+        except Conflict as conflict:
+            warnings.append(f"The new recordings did not join the queue {queue.name}. {conflict}")
+    return warnings
+
+
+def add_tasks(queue: Queue, selection: Selection) -> None:
+    kind, project = KINDS[queue.kind], queue.project
+    keys = dict(project.recordings.values_list("id", "key"))
+    names: dict[Subject, str]
+    if kind.whole_recording:
+        names = {(recording, None): keys[recording] for recording in selection.recording_ids}
+    else:
+        names = {
+            (clip.recording_id, clip.id): f"{keys[clip.recording_id]}:{clip.number}"
+            for clip in selection.clips
+        }
+    queued = {
+        (recording, clip): shared
+        for recording, clip, shared in queue.tasks.values_list("recording", "clip", "shared")
+    }
+    new = [subject for subject in names if subject not in queued]
+    if new:
+        place_recordings(project, {recording for recording, _ in new})
+    basis = {}
+    if kind.follows:
+        follow_corrections(project, kind.name)
+        basis = bases(project, kind.name)
+        new = [subject for subject in new if subject[0] in basis]
+    if not new:
+        return
+    shared = _draw_sample(queue, names, queued, new)
+    Task.objects.bulk_create(
+        Task(
+            queue_id=queue.pk,
+            recording_id=subject[0],
+            clip_id=subject[1],
+            basis_id=basis.get(subject[0]),
+            shared=subject in shared,
+            overlap=(queue.overlap or 1) if subject in shared else 1,
+        )
+        for subject in new
+    )
+    fit_sample_to_pool(queue)
+
+
+def _draw_sample(
+    queue: Queue, names: dict[Subject, str], queued: dict[Subject, bool], new: list[Subject]
+) -> set[Subject]:
+    """Drawn from the whole selection, so that the order in which tasks arrive gives nothing away."""
+    size, arriving = math.ceil(round(queue.sample * len(names), 6)), set(new)
+    order = sorted(names, key=lambda subject: shuffled(names[subject], queue.seed))
+    # Once nothing more is awaited, the sample is brought up to size from whatever is new.
+    candidates = order if len(queued) + len(new) >= len(names) else order[:size]
+    return set(
+        [subject for subject in candidates if subject in arriving][: max(size - sum(queued.values()), 0)]
+    )
