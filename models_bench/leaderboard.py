@@ -44,7 +44,7 @@ def score_job(job: Job, progress: Progress) -> dict[str, int]:
         release.entries.get_or_create(origin=origin, key=key, defaults={"name": name[:200], "scores": scores})
         progress.log(f"Scored {name}.")
 
-    for name in BASELINES:
+    for name in BASELINES["summaries"]:
         enter(Origin.BASELINE, name, name, name)
     if "run" in job.arguments:
         run = job.project.runs.get(pk=job.arguments["run"])

@@ -1,32 +1,48 @@
-"""Every model by name. Nothing here imports torch: a model's code loads when it is first used."""
+"""Every model by name. Nothing here imports torch: a model's code loads when it is first used.
+
+A trainable model is a package with three modules:
+
+- `settings` needs no torch. Its `PRESETS` maps `default` and `paper` to a Struct of settings. Where
+  several models share a package, it maps each model's name to such a map: `PRESETS["t5"]["default"]`.
+- `training:train(plan, release, out, progress)` returns `provenance.run_record(…)`.
+- By task: `summarizer:load` gives a `Summarizer`, `extractor:load(folder)` an `Extractor`, and
+  `boundaries:load(folder)` a `Segmenter`.
+"""
 
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal, cast
 
 import msgspec
 from msgspec import Struct
 
+from models_bench.run_folder import Level
 from workspace.errors import Refused
 
 MODELS_EXTRA = ("torch", "transformers", "safetensors")
 
+Task = Literal["summaries", "keyphrases", "boundaries"]
+
 
 class Baseline(Struct, frozen=True):
     function: str
-    """`module:name` of a function that takes a clip and gives utterance positions, best first."""
+    """`module:name` of a `Summarizer`, an `Extractor` or a `Segmenter`."""
     description: str
+    learns: bool = False
+    """The function takes the labelled train split first."""
 
 
 class Trainable(Struct, frozen=True):
+    task: Task
     package: str
-    """Holds `settings:PRESETS`, which needs no torch, `training:train` and `summarizer:load`."""
     description: str
+    variant: str | None = None
+    """Its key in `PRESETS`, where several models share a package."""
 
     @property
     def preset_settings(self) -> dict[str, Struct]:
-        presets: dict[str, Struct] = resolve_name(f"{self.package}.settings:PRESETS")
-        return presets
+        presets = resolve_name(f"{self.package}.settings:PRESETS")
+        return cast(dict[str, Struct], presets[self.variant] if self.variant else presets)
 
     @property
     def presets(self) -> tuple[str, ...]:
@@ -34,30 +50,62 @@ class Trainable(Struct, frozen=True):
         return tuple(self.preset_settings)
 
 
-BASELINES = {
-    "random": Baseline("models_bench.summarize.baselines:random", "Utterances at random"),
-    "lead": Baseline("models_bench.summarize.baselines:lead", "The first utterances"),
-    "longest": Baseline("models_bench.summarize.baselines:longest", "The longest utterances"),
-    "textrank": Baseline("models_bench.summarize.textrank:textrank", "The most central, by shared words"),
-    "oracle": Baseline("models_bench.summarize.baselines:oracle", "The reference label's own picks"),
+_SUMMARIZE, _KEYPHRASE = "models_bench.summarize", "models_bench.keyphrase"
+
+BASELINES: dict[Task, dict[str, Baseline]] = {
+    "summaries": {
+        "random": Baseline(f"{_SUMMARIZE}.baselines:random", "Utterances at random"),
+        "lead": Baseline(f"{_SUMMARIZE}.baselines:lead", "The first utterances"),
+        "longest": Baseline(f"{_SUMMARIZE}.baselines:longest", "The longest utterances"),
+        "textrank": Baseline(f"{_SUMMARIZE}.textrank:textrank", "The most central, by shared words"),
+        "oracle": Baseline(f"{_SUMMARIZE}.baselines:oracle", "The reference label's own picks"),
+    },
+    "keyphrases": {
+        "tfidf": Baseline(f"{_KEYPHRASE}.baselines:tfidf", "Phrases frequent here and rare elsewhere"),
+        "yake": Baseline(f"{_KEYPHRASE}.baselines:yake", "YAKE, from word statistics in the segment"),
+        "commonest": Baseline(f"{_KEYPHRASE}.baselines:commonest", "The commonest training phrases", True),
+        "oracle": Baseline(f"{_KEYPHRASE}.baselines:oracle", "The reference label's own phrases"),
+    },
+    "boundaries": {
+        "no-boundary": Baseline(f"{_KEYPHRASE}.baselines:no_boundary", "The whole recording as one segment"),
+        "even": Baseline(f"{_KEYPHRASE}.baselines:even", "Evenly spaced, as often as in training", True),
+    },
 }
 
 TRAINABLE = {
-    "vqvae": Trainable("models_bench.summarize.vqvae", "StreamHover's VQ-VAE, which learns without labels"),
+    "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
+    "keyphraser": Trainable("keyphrases", f"{_KEYPHRASE}.keyphraser", "Earmark's own, for any length"),
+    "gpt2": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "GPT-2, tuned to write phrases", "gpt2"),
+    "bart": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "BART, tuned to write phrases", "bart"),
+    "t5": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "T5, tuned to write phrases", "t5"),
+    "one2set": Trainable("keyphrases", f"{_KEYPHRASE}.one2set", "One2Set, which writes phrases as a set"),
+    "segnet": Trainable("keyphrases", f"{_KEYPHRASE}.segnet", "SEG-NET, which selects, tags and writes"),
+    "segmenter": Trainable("boundaries", f"{_KEYPHRASE}.segmenter", "Proposes where segments start"),
 }
 
 
+def is_baseline(name: str) -> bool:
+    return any(name in baselines for baselines in BASELINES.values())
+
+
 def trainable(model: str) -> Trainable:
-    if model in BASELINES:
+    if is_baseline(model):
         raise Refused(f"{model} is a baseline and needs no training: score it by name.", field="model")
     if model not in TRAINABLE:
-        raise Refused(f"There is no model named {model}; choose {' or '.join(TRAINABLE)}.", field="model")
+        raise Refused(f"There is no model named {model}; choose from {', '.join(TRAINABLE)}.", field="model")
     return TRAINABLE[model]
 
 
+def level_of(model: str, level: Level | None) -> Level | None:
+    """The level that a model trains at: paragraphs unless told, and none for a summarizer."""
+    if trainable(model).task != "summaries":
+        return level or "paragraphs"
+    if level:
+        raise Refused(f"{model} summarizes clips, so it takes no level.", field="level")
+    return None
+
+
 def require_installed(model: str) -> None:
-    if model in BASELINES:
-        return
     trainable(model)
     if not all(map(find_spec, MODELS_EXTRA)):
         raise Refused(

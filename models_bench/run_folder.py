@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
@@ -14,14 +14,19 @@ from workspace.errors import Refused
 
 FORMAT_VERSION = 1
 
+Level = Literal["paragraphs", "chapters"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
 PLAN = "plan.json"
 RECORD = "run.json"
 CURVE = "curve.jsonl"
 WEIGHTS = "weights.safetensors"
+MODEL = "model"
+"""A folder for whatever else a finished run needs, such as a vocabulary."""
 LOCK = "train.lock"
 UNFINISHED = "unfinished"
 """A folder for the checkpoint and whatever else only an unfinished run needs."""
-FILES = {PLAN, RECORD, CURVE, WEIGHTS, LOCK, UNFINISHED}
+FILES = {PLAN, RECORD, CURVE, WEIGHTS, MODEL, LOCK, UNFINISHED}
 
 
 class RunPlan(Struct, kw_only=True):
@@ -29,6 +34,8 @@ class RunPlan(Struct, kw_only=True):
 
     format_version: int
     model: str
+    level: Level | None = None
+    """None for a summarizer."""
     preset: str
     seed: int
     settings: dict[str, Any]
@@ -46,7 +53,8 @@ class RunRecord(RunPlan, kw_only=True):
 
     clip_seconds: int
     packages: dict[str, str]
-    base_model: str
+    base_model: str | None
+    """None for a model that is trained from scratch."""
     base_model_revision: str | None
     """The hub's commit. A local folder has none."""
     device: str
@@ -56,6 +64,7 @@ class RunRecord(RunPlan, kw_only=True):
     trained_on: list[SeenRecording]
     tuned_on: list[SeenRecording]
     findings: dict[str, Any]
+    """Numbers and text are shown by name, so name them in plain words: `truncated_training_passages`."""
     notes: list[str]
     """What a reader of the scores should know, in sentences."""
 

@@ -49,7 +49,7 @@ def score(system: str, release: Path, *, split: Split = "test", progress: Progre
     if not clips:
         raise Refused(f"The release's {split} split has no labelled clips; label some and release again.")
 
-    if system not in BASELINES and Path(system).is_file():
+    if system not in BASELINES["summaries"] and Path(system).is_file():
         found = read_rankings(Path(system), clips)
         rankings = [found.get((clip.recording, clip.number), []) for clip in clips]
         missing = len(clips) - len(found)

@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from annotation.releases.format import read_manifest, release_hash
 from models_bench import run_folder
-from models_bench.registry import require_installed, resolve_settings, trainable
-from models_bench.run_folder import RunPlan, RunRecord, read_plan, read_run, write_json
+from models_bench.registry import level_of, require_installed, resolve_settings, trainable
+from models_bench.run_folder import Level, RunPlan, RunRecord, read_plan, read_run, write_json
 from workspace.errors import Conflict, Refused
 from workspace.progress import QUIET, Progress
 
@@ -25,6 +25,7 @@ def train(
     release: Path,
     out: Path,
     *,
+    level: Level | None = None,
     preset: str = "default",
     seed: int = 0,
     settings: dict[str, Any] | None = None,
@@ -38,6 +39,7 @@ def train(
     plan = RunPlan(
         format_version=run_folder.FORMAT_VERSION,
         model=model,
+        level=level_of(model, level),
         preset=preset,
         seed=seed,
         settings=msgspec.to_builtins(resolved),

@@ -13,13 +13,15 @@ from workspace.progress import Progress
 
 def find_run(system: str) -> RunRecord | None:
     """The run in the folder `system`, or None for a baseline, whose name wins over a folder's."""
-    if system in BASELINES:
+    if system in BASELINES["summaries"]:
         return None
     if Path(system).exists():
         return read_run(Path(system))
     if system in TRAINABLE:
         raise Refused(f"{system} must be trained first: run `earmark train`, then name the run's folder.")
-    raise Refused(f"{system} is not a baseline ({', '.join(BASELINES)}), and no such folder or file exists.")
+    raise Refused(
+        f"{system} is not a baseline ({', '.join(BASELINES['summaries'])}), and no such folder or file exists."
+    )
 
 
 def load_summarizer(system: str, languages: set[str], progress: Progress) -> Summarizer:
@@ -27,4 +29,4 @@ def load_summarizer(system: str, languages: set[str], progress: Progress) -> Sum
         require_installed(run.model)
         load = resolve_name(f"{trainable(run.model).package}.summarizer:load")
         return cast(Summarizer, load(run, Path(system), languages, progress))
-    return cast(Summarizer, resolve_name(BASELINES[system].function))
+    return cast(Summarizer, resolve_name(BASELINES["summaries"][system].function))

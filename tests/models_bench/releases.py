@@ -8,18 +8,30 @@ import msgspec
 from annotation.releases.format import (
     FORMAT_VERSION,
     MANIFEST,
+    ChapterParagraph,
+    ChapterRow,
+    HostedKeyphrase,
+    Keyphrase,
     Manifest,
     RecordingRow,
     ReleasedFile,
     ReleasedUtterance,
+    SegmentRow,
     SummaryLabelRow,
     SummaryRow,
     table_file,
 )
 from corpus.text.language import language
+from corpus.text.phrases import PhraseFinder
 from corpus.transcript import SPLITS
 
 CLIP_SECONDS = 60
+TABLES = {
+    "recordings": RecordingRow,
+    "summaries": SummaryRow,
+    "paragraphs": SegmentRow,
+    "chapters": ChapterRow,
+}
 WORDS = "we paint the sky with a soft brush and then blend each cloud on its own layer".split()  # noqa: SIM905
 
 
@@ -76,14 +88,65 @@ def three_splits(test_extract=(1, 4)):
     ]
 
 
+def segmented(name, split, paragraphs, chapters=None, *, code="en"):
+    """`paragraphs` holds (texts, phrases) for each. `chapters` holds (how many paragraphs, phrases)."""
+    row, _ = recording(name, split, [texts for texts, _ in paragraphs], code=code)
+    said = [utterance.text for utterance in row.utterances]
+    finder = PhraseFinder(said, language(code))
+
+    def segment(kind, first, last, phrases, *rest):
+        found = [Keyphrase(phrase, bool(finder.find(phrase, first, last))) for phrase in phrases]
+        span = (first, last, row.utterances[first].start, row.utterances[last].end)
+        text = language(code).join(said[first : last + 1])
+        return kind(name, *span, code, text, found, False, "annotator-1", [], *rest)
+
+    def nested(inner):
+        hosted = [HostedKeyphrase(phrase.text, phrase.present, None) for phrase in inner.keyphrases]
+        return ChapterParagraph(inner.first, inner.last, hosted, off_topic=False)
+
+    rows, first = [], 0
+    for texts, phrases in paragraphs:
+        rows.append(segment(SegmentRow, first, first + len(texts) - 1, phrases))
+        first += len(texts)
+    at = 0
+    for count, phrases in chapters or []:
+        inside, at = rows[at : at + count], at + count
+        rows.append(segment(ChapterRow, inside[0].first, inside[-1].last, phrases, list(map(nested, inside))))
+    return row, rows
+
+
+TOPICS = [
+    ("soft brush", "painting tools"),
+    ("storm cloud", "weather"),
+    ("layer mask", "editing"),
+    ("colour wheel", "theory"),
+]
+
+
+def lesson(name, split, topics=TOPICS):
+    """A paragraph on each topic, with one present phrase and one absent, and a chapter for every two."""
+    paragraphs = [
+        (
+            [f"Now we turn to the {said}.", f"In {name} the {said} is what we need.", "So that is it."],
+            [said, unsaid],
+        )
+        for said, unsaid in topics
+    ]
+    return segmented(name, split, paragraphs, [(2, list(topic)) for topic in topics[::2]])
+
+
+def keyphrase_splits():
+    """For `write_release`: six lessons of four paragraphs and two chapters, one each for validation and test."""
+    splits = ["train"] * 4 + ["validation", "test"]
+    return [lesson(f"lesson-{n}", split, TOPICS[n % 4 :] + TOPICS[: n % 4]) for n, split in enumerate(splits)]
+
+
 def write_release(folder, recordings):
+    """`recordings` holds what `recording` and `segmented` give."""
     files = {}
     for split in SPLITS:
-        held = [(row, summaries) for row, summaries in recordings if row.split == split]
-        tables = {
-            "recordings": [row for row, _ in held],
-            "summaries": [summary for _, summaries in held for summary in summaries],
-        }
+        held = [each for row, labelled in recordings if row.split == split for each in (row, *labelled)]
+        tables = {table: [row for row in held if type(row) is kind] for table, kind in TABLES.items()}
         for table, rows in tables.items():
             name, lines = table_file(table, split), msgspec.json.Encoder().encode_lines(rows)
             (folder / table).mkdir(parents=True, exist_ok=True)

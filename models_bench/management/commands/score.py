@@ -19,7 +19,7 @@ class Command(EarmarkCommand):
         parser.add_argument(
             "model",
             metavar="MODEL",
-            help=f"a baseline ({', '.join(BASELINES)}), a run's folder, or a file as `predict` writes it",
+            help=f"a baseline ({', '.join(BASELINES['summaries'])}), a run's folder, or a file as `predict` writes it",
         )
         parser.add_argument("release", metavar="RELEASE", type=Path, help="a release's folder")
         parser.add_argument("--split", choices=SPLITS, default="test", help="what to score (%(default)s)")

@@ -4,6 +4,7 @@ from pathlib import Path
 from django.core.management.base import CommandParser
 
 from models_bench.registry import TRAINABLE
+from models_bench.run_folder import LEVELS
 from models_bench.train import train
 from workspace.command import EarmarkCommand, table
 from workspace.errors import Refused
@@ -18,6 +19,7 @@ class Command(EarmarkCommand):
         parser.add_argument("model", metavar="MODEL", help=", ".join(TRAINABLE))
         parser.add_argument("release", metavar="RELEASE", type=Path, help="a release's folder")
         parser.add_argument("--out", metavar="RUN", type=Path, required=True, help="a folder for the run")
+        parser.add_argument("--level", choices=LEVELS, help="for keyphrases and boundaries (paragraphs)")
         parser.add_argument(
             "--preset", default="default", help="`default`, for a CPU, or the `paper`'s sizes"
         )
@@ -31,6 +33,7 @@ class Command(EarmarkCommand):
             options.model,
             options.release,
             options.out,
+            level=options.level,
             preset=options.preset,
             seed=options.seed,
             settings=dict(map(_name_and_value, options.set)),
