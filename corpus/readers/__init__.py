@@ -1,100 +1,110 @@
-"""Reads transcript files. A format is one module and one line of `READERS`."""
+"""Reads transcript files, and the files and folders that come with them."""
 
-import re
-from collections.abc import Callable, Iterator
-from pathlib import Path, PurePath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from msgspec import Struct
-
-from corpus.readers import bundle, captions, whisper, whisper_cpp, whisper_table
 from corpus.readers.bundle import bundle_line
-from corpus.readers.draft import Draft
-from corpus.readers.faults import BadFile, Fault, at_line, shortened
+from corpus.readers.corpora import Corpus, find_corpora
+from corpus.readers.details import Details, details_in, is_video_info
+from corpus.readers.faults import BadFile, Fault, at_line, named, shortened
 from corpus.readers.finish import finish
+from corpus.readers.formats import FORMATS, READERS, format_of
+from corpus.readers.names import id_and_media, known_code
+from corpus.readers.options import DEFAULTS, ROLES, TIME_UNITS, Inspection, ReadOptions
 from corpus.readers.source import Source
-from corpus.text.language import Language
 from corpus.text.language import language as find_language
 from corpus.transcript import Transcript
-from workspace.errors import Refused
 
-__all__ = ["TRANSCRIPT_SUFFIXES", "BadFile", "bundle_line", "read_file"]
+__all__ = [
+    "FORMATS",
+    "ROLES",
+    "TIME_UNITS",
+    "TRANSCRIPT_SUFFIXES",
+    "BadFile",
+    "Corpus",
+    "Details",
+    "Inspection",
+    "ReadOptions",
+    "bundle_line",
+    "find_corpora",
+    "inspect_file",
+    "read_details",
+    "read_file",
+]
 
-
-class Reader(Struct, frozen=True):
-    name: str
-    suffixes: tuple[str, ...]
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source], Iterator[tuple[int | None, Draft]]]
-    """Yields each recording with the line that it starts on."""
-    fragments: bool = True
-    """It holds one recording, named after the file, in pieces that are yet to be cut into sentences."""
-
-
-# The first to recognise a file reads it. JSON comes first, so that a bundle is never loaded whole.
-READERS = (
-    Reader("Whisper JSON", (".json",), whisper.recognises, whisper.read),
-    Reader("a bundle", (".jsonl", ".ndjson"), bundle.recognises, bundle.read, fragments=False),
-    Reader("whisper.cpp JSON", (".json",), whisper_cpp.recognises, whisper_cpp.read),
-    Reader("WebVTT, SRT", (".vtt", ".srt"), captions.recognises, captions.read),
-    Reader("Whisper TSV", (".tsv",), whisper_table.recognises, whisper_table.read),
-)
 TRANSCRIPT_SUFFIXES = tuple(
-    sorted({suffix + packed for reader in READERS for suffix in reader.suffixes for packed in ("", ".gz")})
+    sorted(
+        {
+            suffix + packed
+            for reader in READERS.values()
+            for suffix in reader.suffixes.split()
+            for packed in ("", ".gz")
+        }
+    )
 )
 """What a transcript's name ends with, in lower case."""
 
-FILE_NAME = re.compile(
-    r"(?P<stem>.+?)(?P<media>\.(?:aac|avi|flac|m4[av]|mkv|mov|mp[34]|og[agv]|opus|wav|webm))?"
-    r"(?P<tag>\.[a-z]{2,3}(?:[-_]\w{2,8})?)??(?:\.(?!gz$)[a-z]\w{1,5})(?:\.gz)?",
-    re.IGNORECASE | re.DOTALL,
-)
 
-
-def read_file(path: Path, *, language: str = "en", name: str | None = None) -> Iterator[Transcript]:
+def read_file(
+    path: Path, *, language: str = "en", name: str | None = None, options: ReadOptions = DEFAULTS
+) -> Iterator[Transcript]:
     """The recordings in a file, one at a time. A `BadFile` may follow good ones, so store none till the end.
 
     `name` is the file's name as its owner knows it. `language` holds unless the file states one.
     """
-    name = name or path.name
-    source = Source(path, find_language(language))
-    try:
-        yield from _transcripts(source, name)
-    except Fault as fault:
-        raise BadFile(name, fault.line, fault.cause) from None
+    with _opened(path, language, name, options) as source:
+        yield from _transcripts(source)
 
 
-def _transcripts(source: Source, name: str) -> Iterator[Transcript]:
-    reader = next((reader for reader in READERS if reader.recognises(source)), None)
-    if reader is None:
-        known = ", ".join(reader.name for reader in READERS)
-        raise Fault(f"this is not a transcript in a format that Earmark reads ({known})")
+def inspect_file(
+    path: Path, *, language: str = "en", name: str | None = None, options: ReadOptions = DEFAULTS
+) -> Inspection:
+    """How a file would be read. It works where a table's columns or a file's tiers are yet to be chosen."""
+    with _opened(path, language, name, options) as source:
+        found = format_of(source)
+        inspection = Inspection(format=found, recut=READERS[found].recut)
+        if describe := READERS[found].describe:
+            describe(source, inspection)
+        return inspection
+
+
+def read_details(
+    path: Path, *, language: str = "en", name: str | None = None, options: ReadOptions = DEFAULTS
+) -> list[Details] | None:
+    """None if it is not a file of details, so that `read_file` can read it or say what is wrong."""
+    with _opened(path, language, name, options) as source:
+        try:
+            _ = source.fields
+        except Fault:
+            return None
+        return details_in(source)
+
+
+@contextmanager
+def _opened(path: Path, language: str, name: str | None, options: ReadOptions) -> Iterator[Source]:
+    with named(name or path.name):
+        yield Source(path, name or path.name, find_language(language), options)
+
+
+def _transcripts(source: Source) -> Iterator[Transcript]:
+    if is_video_info(source):
+        raise Fault("this holds a video's details but no speech. Add it together with the video's captions")
+    reader = READERS[format_of(source)]
     lines: dict[str, int | None] = {}
     for line, draft in reader.read(source):
-        if reader.fragments:
-            _name_after_file(draft, PurePath(name).name, source.language)
-            # Recognisers write "auto" and the like, which the file's owner cannot be asked to correct.
-            draft.language = _known_code(draft.language or "")
+        if reader.recut:
+            draft.language = known_code(draft.language)
+            if draft.id is None:
+                draft.id, media = id_and_media(source.name, source.language)
+                draft.media = media or draft.media
+            draft.title = draft.title or draft.id
         with at_line(line):
-            transcript = finish(draft, source.language, line=line, fragments=reader.fragments)
+            recut = reader.recut and not source.options.keep_cuts
+            transcript = finish(draft, source.language, line=line, fragments=reader.recut, recut=recut)
         if transcript.id in lines:
             raise Fault(
                 f"the id “{shortened(transcript.id)}” is already used on line {lines[transcript.id]}", line
             )
         lines[transcript.id] = line
         yield transcript
-
-
-def _name_after_file(draft: Draft, name: str, language: Language) -> None:
-    """Only the project's own language tag is dropped, so a translation beside it keeps another id."""
-    draft.id = draft.title = name
-    if parts := FILE_NAME.fullmatch(name):
-        tag = parts["tag"] or ""
-        draft.id = draft.title = parts["stem"] + ("" if _known_code(tag[1:]) == language.code else tag)
-        draft.media = parts["media"] and parts["stem"] + parts["media"]
-
-
-def _known_code(code: str) -> str | None:
-    try:
-        return find_language(code).code
-    except Refused:
-        return None

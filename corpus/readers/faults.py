@@ -27,7 +27,7 @@ class BadFile(Refused):
 
 
 class Fault(Exception):
-    """Raised by readers, which do not know the file's name. `read_file` turns it into a `BadFile`."""
+    """Raised by readers, which do not know the file's name. `named` turns it into a `BadFile`."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
@@ -43,6 +43,14 @@ def at_line(line: int | None) -> Iterator[None]:
     except Fault as fault:
         fault.line = fault.line or line
         raise
+
+
+@contextmanager
+def named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise BadFile(name, fault.line, fault.cause) from None
 
 
 def shortened(text: str) -> str:

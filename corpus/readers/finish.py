@@ -9,7 +9,8 @@ import msgspec
 from corpus.readers.annotations import checked_annotations
 from corpus.readers.draft import Draft, as_text
 from corpus.readers.faults import MAX_HOURS, MAX_SECONDS, MAX_UTTERANCES, Fault, check_length, shortened
-from corpus.readers.sentences import into_sentences
+from corpus.readers.names import WEB_ADDRESS
+from corpus.readers.sentences import as_cut, into_sentences
 from corpus.readers.times import milliseconds, timed_utterances
 from corpus.text.language import Language, language
 from corpus.transcript import SPLITS, Split, Transcript
@@ -22,26 +23,27 @@ SPLIT_NAMES: dict[str, Split] = {split: split for split in SPLITS} | {
     "dev": "validation",
     "testing": "test",
 }
-WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def finish(draft: Draft, default_language: Language, *, line: int | None, fragments: bool) -> Transcript:
-    """`fragments` says that the draft's utterances are captions or the like, to be cut into sentences."""
+def finish(
+    draft: Draft,
+    default_language: Language,
+    *,
+    line: int | None,
+    fragments: bool = False,
+    recut: bool = False,
+) -> Transcript:
+    """`fragments` are captions or the like, which no label points at. `recut` cuts them into sentences."""
     _check_count(len(draft.utterances or ()))
     draft = _storable(draft)
     recording_id = check_length("id", as_text(draft.id))
     if not recording_id:
         raise Fault("the recording has no id")
-    try:
-        spoken = language(draft.language) if draft.language else default_language
-    except Refused:
-        raise Fault(
-            f"“{shortened(draft.language or '')}” is not a language code such as en, es or ja"
-        ) from None
+    spoken = checked_language(draft.language) if draft.language else default_language
     utterances = timed_utterances(draft.utterances or (), spoken)
     if fragments:
-        utterances = into_sentences(utterances, spoken)
+        utterances = (into_sentences if recut else as_cut)(utterances, spoken)
         _check_count(len(utterances))
     if not utterances:
         raise Fault(f"the recording “{shortened(recording_id)}” has no utterances")
@@ -57,7 +59,7 @@ def finish(draft: Draft, default_language: Language, *, line: int | None, fragme
         title=as_text(draft.title),
         description=draft.description or "",
         group=check_length("group", as_text(draft.group)),
-        split=_split(as_text(draft.split)),
+        split=checked_split(as_text(draft.split)),
         source_url=source_url if WEB_ADDRESS.fullmatch(source_url) else "",
         licence=check_length("licence", as_text(draft.licence)),
         media=as_text(draft.media),
@@ -72,7 +74,18 @@ def _check_count(utterances: int) -> None:
         raise Fault(f"the recording has {utterances:,} utterances, and the limit is {MAX_UTTERANCES:,}")
 
 
-def _split(name: str) -> Split | None:
+def checked_language(code: str) -> Language:
+    try:
+        return language(code)
+    except Refused:
+        raise Fault(f"“{shortened(code)}” is not a language code such as en, es or ja") from None
+
+
+def storable_text(text: str) -> str:
+    return SURROGATE.sub("\ufffd", text.replace("\0", ""))
+
+
+def checked_split(name: str) -> Split | None:
     if name and name.lower() not in SPLIT_NAMES:
         raise Fault(f"the split “{shortened(name)}” is not train, validation or test")
     return SPLIT_NAMES.get(name.lower())
@@ -90,7 +103,7 @@ def _storable(draft: Draft) -> Draft:
 
 def _cleaned(value: Any) -> Any:
     if isinstance(value, str):
-        return SURROGATE.sub("\ufffd", value.replace("\0", ""))
+        return storable_text(value)
     if isinstance(value, list):
         return [_cleaned(each) for each in value]
     if isinstance(value, dict):

@@ -37,10 +37,7 @@ class Piece(Struct, gc=False):
 
 
 def into_sentences(fragments: Sequence[Utterance], language: Language) -> list[Utterance]:
-    fragments = [fragment for fragment in fragments if fragment.text.strip()]
-    if sum(fragment.word_count for fragment in fragments) > MAX_WORDS:
-        raise Fault(f"the recording has more than the limit of {MAX_WORDS:,} words")
-    _end_at_next_caption(fragments)
+    fragments = _spoken(fragments)
     pieces = [piece for fragment in fragments for piece in _pieces(fragment, language)]
     stops = sum(language.ends_sentence(piece.text) for piece in pieces)
     punctuated = stops * PUNCTUATED.most_words >= sum(fragment.word_count for fragment in fragments)
@@ -51,6 +48,22 @@ def into_sentences(fragments: Sequence[Utterance], language: Language) -> list[U
         for run in _shortened(sentence, language, cutting)
     )
     return [_utterance(index, run, language, cutting) for index, run in enumerate(runs)]
+
+
+def as_cut(fragments: Sequence[Utterance], language: Language) -> list[Utterance]:
+    """The source's own cuts, with their text and word times tidied as a sentence's are."""
+    return [
+        _utterance(index, _pieces(fragment, language), language, PUNCTUATED)
+        for index, fragment in enumerate(_spoken(fragments))
+    ]
+
+
+def _spoken(fragments: Sequence[Utterance]) -> list[Utterance]:
+    spoken = [fragment for fragment in fragments if fragment.text.strip()]
+    if sum(fragment.word_count for fragment in spoken) > MAX_WORDS:
+        raise Fault(f"the recording has more than the limit of {MAX_WORDS:,} words")
+    _end_at_next_caption(spoken)
+    return spoken
 
 
 def _end_at_next_caption(fragments: Sequence[Utterance]) -> None:

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from corpus.readers.faults import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_LINES, MEGABYTE, Fault
+from corpus.readers.office import Kind, Row, excel_sheets, office_kind, word_text
+from corpus.readers.options import ReadOptions
 from corpus.text.language import Language
 
 Shape = TypeVar("Shape")
@@ -40,9 +42,31 @@ TOO_DEEP = "the JSON is nested too deeply"
 
 
 class Source:
-    def __init__(self, path: Path, language: Language) -> None:
+    def __init__(self, path: Path, name: str, language: Language, options: ReadOptions) -> None:
         self.path = path
+        self.name = name
         self.language = language
+        self.options = options
+
+    @cached_property
+    def opening(self) -> bytes:
+        with self._open() as file:
+            return file.read(4096)
+
+    @cached_property
+    def content(self) -> bytes:
+        with self._open() as file:
+            content = file.read(MAX_DOCUMENT_BYTES + 1)
+        _check_size("the file", len(content), MAX_DOCUMENT_BYTES)
+        return content
+
+    @cached_property
+    def office(self) -> Kind | None:
+        return office_kind(self.path, self.opening)
+
+    @cached_property
+    def sheets(self) -> list[list[Row]]:
+        return excel_sheets(self.path)
 
     def byte_lines(self) -> Iterator[tuple[int, bytes]]:
         """The lines that are not blank, with their numbers, holding one at a time."""
@@ -60,13 +84,20 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The whole file, with every kind of line end as a line feed."""
+        if self.office == "Excel":
+            raise Fault("an Excel file can be read only as a table")
+        decoded = word_text(self.path) if self.office else self._decoded()
+        text = re.sub(r"\r\r\n|\r\n?", "\n", decoded).replace("\ufeff", "").rstrip("\0\x1a")
+        _check_lines(text.count("\n"))
+        if not text.strip():
+            raise Fault("the file is empty")
+        return text
+
+    def _decoded(self) -> str:
         from charset_normalizer import from_bytes
 
-        with self._open() as file:
-            content = file.read(MAX_DOCUMENT_BYTES + 1)
-        _check_size("the file", len(content), MAX_DOCUMENT_BYTES)
         legacy = [page for page, codes in LEGACY_CODE_PAGES.items() if self.language.code in codes.split()]
-        readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", *(legacy or ["cp1252"])])
+        readings = from_bytes(self.content, cp_isolation=["utf_8", "utf_16", *(legacy or ["cp1252"])])
         # They come best first, but the library ranks Shift JIS above UTF-8 for a file with a few "♫" or "é".
         decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
         if decoded is None:
@@ -74,11 +105,11 @@ class Source:
                 f"this is not text in UTF-8, UTF-16 or the old encoding of the language {self.language.code}."
                 " Save it as UTF-8, or give its language with --language"
             )
-        text = re.sub(r"\r\r\n|\r\n?", "\n", str(decoded)).replace("\ufeff", "").rstrip("\0\x1a")
-        _check_lines(text.count("\n"))
-        if not text.strip():
-            raise Fault("the file is empty")
-        return text
+        return str(decoded)
+
+    @cached_property
+    def is_json(self) -> bool:
+        return not self.office and bool(self.first_line_fields or JSON_OPENING.match(self.text))
 
     @cached_property
     def first_line_fields(self) -> frozenset[str]:
@@ -92,7 +123,7 @@ class Source:
     @cached_property
     def fields(self) -> frozenset[str]:
         """The field names of the first JSON object, by which the JSON formats are told apart."""
-        if self.first_line_fields or not JSON_OPENING.match(self.text):
+        if self.first_line_fields or not self.is_json:
             return self.first_line_fields
         return frozenset(self.json[0][1] if self.json and isinstance(self.json[0][1], dict) else ())
 
