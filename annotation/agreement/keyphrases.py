@@ -135,8 +135,8 @@ def between(ours: SegmentsFigures, theirs: SegmentsFigures) -> Agreement:
 def describe(report: SegmentsReport) -> str:
     figures, statistics = report.estimates, report.statistics
     lines = [
-        f"{counted(statistics.recordings, 'labelled recording')}, {report.shared_recordings:,} by two or more "
-        f"people, with {counted(statistics.segments, 'segment')} and {counted(statistics.keyphrases, 'keyphrase')}."
+        f"{counted(statistics.segments, 'segment')} and {counted(statistics.keyphrases, 'keyphrase')} in "
+        f"{counted(statistics.recordings, 'recording')}, {report.shared_recordings:,} by two or more people."
     ]
     if not report.shared_recordings:
         return "\n".join([*lines, f"Agreement is undefined. {report.reason}"])
@@ -217,9 +217,9 @@ def _by_name(
 
 
 def _closeness(shared: SharedRecording) -> tuple[float, float]:
-    """People can part over segments or over phrases, so both count."""
-    share_paired = shared.paired or 0
-    return share_paired * (shared.partial[CUTOFFS[-1]] or 0), share_paired
+    """People can part over segments or over phrases, so both count. With no phrases, segments alone do."""
+    share_paired, share_matched = shared.paired or 0, shared.partial[CUTOFFS[-1]]
+    return share_paired * (1 if share_matched is None else share_matched), share_paired
 
 
 def _statistics(labelled: Labelled) -> SegmentsStatistics:
