@@ -61,7 +61,7 @@ $(BIN)/pip:
 
 python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-	echo "Earmark needs Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) --version 2>/dev/null || echo missing)." \
+	echo "Earmark needs Python 3.11 or later, and $(PYTHON) is older or missing." \
 	"Name another, as in: make demo PYTHON=python3.12" >&2; exit 1; }
 
 node_modules/.package-lock.json: package.json package-lock.json

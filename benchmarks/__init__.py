@@ -1,0 +1,1 @@
+"""Times Earmark beside Label Studio. The method is in docs/development.md."""

@@ -1,0 +1,98 @@
+"""What is measured, the goal for each measure, and the table that compares them."""
+
+import math
+import os
+import platform
+from collections.abc import Sequence
+
+import psutil
+from msgspec import Struct
+
+
+class Measure(Struct, frozen=True):
+    name: str
+    unit: str
+    times_better: float | None = None
+    """The goal, as a multiple of the peer."""
+    at_most: float | None = None
+    """The goal, in the measure's own unit."""
+    higher_is_better: bool = False
+
+
+class Transfer(Struct, frozen=True):
+    seconds: Measure
+    memory: Measure
+
+
+Figures = dict[Measure, float]
+
+
+def _transfer(name: str, times_faster: float) -> Transfer:
+    return Transfer(Measure(name, "s", times_faster), Measure(f"{name}, peak memory", "MB", 3))
+
+
+CYCLES = {n: Measure(f"Claim and submit, {n} at once", "/s", 10, higher_is_better=True) for n in (1, 12, 50)}
+CLAIM_P95 = {n: Measure(f"Claim p95, {n} at once", "ms", 10 if n == 50 else None) for n in CYCLES}
+INGEST_BY_API = _transfer("Ingest by API", 4)
+INGEST_BY_COMMAND = _transfer("Ingest by command", 4)
+RELEASE_BY_API = _transfer("Release by API", 10)
+RELEASE_BY_COMMAND = _transfer("Release by command", 10)
+START = Measure("Start", "s", 4)
+IDLE_MEMORY = Measure("Idle memory", "MB", 3)
+PLAYABLE = {kind: Measure(f"Submit until playable, {kind}", "ms", 8) for kind in ("audio", "video")}
+MARK = Measure("Mark one of 900 utterances", "ms", at_most=2 * 1000 / 60)
+
+ORDER = [
+    *CYCLES.values(),
+    *CLAIM_P95.values(),
+    *(
+        measure
+        for transfer in (INGEST_BY_API, INGEST_BY_COMMAND, RELEASE_BY_API, RELEASE_BY_COMMAND)
+        for measure in (transfer.seconds, transfer.memory)
+    ),
+    START,
+    IDLE_MEMORY,
+    *PLAYABLE.values(),
+    MARK,
+]
+ABSENT = "–"
+
+
+def table(peer: Figures, earmark: Figures) -> str:
+    rows = [
+        ["measure", "Label Studio", "Earmark", "times better", "goal", "met"],
+        ["---", "--:", "--:", "--:", "--:", "---"],
+        *(_row(measure, peer.get(measure), earmark[measure]) for measure in ORDER if measure in earmark),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _row(measure: Measure, theirs: float | None, ours: float) -> list[str]:
+    ratio = None if theirs is None else ours / theirs if measure.higher_is_better else theirs / ours
+    goal, met = ABSENT, None
+    if measure.at_most:
+        goal, met = _amount(measure.at_most, measure.unit), ours <= measure.at_most
+    elif measure.times_better:
+        goal, met = f"{measure.times_better:g}×", None if ratio is None else ratio >= measure.times_better
+    return [
+        measure.name,
+        ABSENT if theirs is None else _amount(theirs, measure.unit),
+        _amount(ours, measure.unit),
+        # Rounded down, so that a near miss never reads as the goal.
+        ABSENT if ratio is None else f"{math.floor(ratio * 10) / 10}×",
+        goal,
+        {True: "yes", False: "no", None: ABSENT}[met],
+    ]
+
+
+def _amount(value: float, unit: str) -> str:
+    decimals = 2 if value < 10 else 1 if value < 100 else 0
+    return f"{value:,.{decimals}f} {unit}"
+
+
+def conditions(seed: int, loads: Sequence[tuple[str, float]]) -> str:
+    return (
+        f"{os.cpu_count()} {platform.machine()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
+        f"{platform.system()}, Python {platform.python_version()}, seed {seed}. "
+        f"One-minute load: {', '.join(f'{load:.2f} {when}' for when, load in loads)}."
+    )
