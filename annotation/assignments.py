@@ -5,8 +5,7 @@ from datetime import timedelta
 from typing import Annotated
 
 import msgspec
-from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from msgspec import Meta, Struct
 
@@ -14,10 +13,12 @@ from annotation import slots
 from annotation.kinds.kind import Finding
 from annotation.kinds.registry import KINDS
 from annotation.material import material_of
-from annotation.models import Assignment, Label, Queue, SkipReason, Status, Task
+from annotation.models import HAS_ROOM, Assignment, Label, Queue, SkipReason, Status, Task
 from annotation.pools import kept_apart, pool_of, queues_for
 from annotation.sharing import fit_sample_to_pool
 from annotation.tasks import fill_queues
+from corpus.models import Clip, Recording
+from workspace.database import Compiled, atomic_in_turn, by_id
 from workspace.errors import Conflict, NotFound
 from workspace.models import User
 from workspace.shapes import Count, parse, plain
@@ -51,37 +52,36 @@ class Skipping(Struct):
 
 
 def own_assignment(user: User, assignment_id: int) -> Assignment:
-    theirs = Assignment.objects.filter(user=user, queue__project__memberships__user=user)
-    try:
-        return theirs.select_related("queue", "task__recording", "task__clip").get(pk=assignment_id)
-    except Assignment.DoesNotExist:
-        raise NotFound("There is no such assignment.") from None
+    assignment = _own.first(user.pk, assignment_id)
+    if assignment is None:
+        raise NotFound("There is no such assignment.")
+    return _with_task(assignment, by_id(Queue, assignment.queue_id))
 
 
-@transaction.atomic
 def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | None:
     """The person's open assignment other than `after`, else one that they left unfinished, else a new one."""
-    queue = queues_for(user).filter(pk=queue_id).first()
-    if queue is None:
-        raise NotFound("There is no such queue.")
-    if user.pk in kept_apart(queue):
-        return None
-    slots.free(queue.assignments.filter(lease_until__lt=timezone.now()), Status.LAPSED)
+    with atomic_in_turn():
+        queue = _open_to.first(user.pk, queue_id)
+        if queue is None:
+            raise NotFound("There is no such queue.")
+        assignment = None if user.pk in kept_apart(queue) else _next_assignment(user, queue, after)
+    return assignment and _with_task(assignment, queue)
+
+
+def _next_assignment(user: User, queue: Queue, after: int | None) -> Assignment | None:
+    slots.free_lapsed(queue.pk)
     fit_sample_to_pool(queue)
-    unfinished = list(
-        queue.assignments.filter(user=user, status__in=[Status.OPEN, Status.LAPSED]).order_by("id")
-    )
-    held = [each for each in unfinished if each.status == Status.OPEN]
-    if others := [each for each in held if each.pk != after]:
-        return _renewed(own_assignment(user, others[0].pk))
+    unfinished = [each for each in _unfinished.objects(user.pk, queue.pk) if each.pk != after]
+    if held := [each for each in unfinished if each.status == Status.OPEN]:
+        return _renewed(held[0])
     if queue.paused:
         raise Conflict("This queue is paused.", code="paused")
     for each in unfinished:
-        if each.pk != after and slots.take(each.task_id):
+        if slots.take(each.task_id):
             each.status = Status.OPEN
-            return own_assignment(user, _renewed(each).pk)
+            return _renewed(each)
     task_id = slots.next_task(queue, user)
-    return own_assignment(user, assign(user, queue, task_id).pk) if task_id else None
+    return assign(user, queue, task_id) if task_id else None
 
 
 def assign(user: User, queue: Queue, task_id: int) -> Assignment:
@@ -92,7 +92,7 @@ def assign(user: User, queue: Queue, task_id: int) -> Assignment:
     return Assignment.objects.create(task_id=task_id, queue=queue, user=user, lease_until=lease_until)
 
 
-@transaction.atomic
+@atomic_in_turn()
 def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     assignment = own_assignment(user, assignment_id)
     Assignment.objects.filter(pk=assignment.pk, active_ms__lt=effort.active_ms).update(
@@ -102,7 +102,7 @@ def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     return _renewed(assignment)
 
 
-@transaction.atomic
+@atomic_in_turn()
 def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     """A draft is checked for shape only, and is kept even where the lease is lost."""
     assignment = own_assignment(user, assignment_id)
@@ -119,7 +119,7 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     return _renewed(assignment)
 
 
-@transaction.atomic
+@atomic_in_turn()
 def submit(user: User, assignment_id: int, body: object) -> Label:
     """Sent again unchanged, it stores nothing more. Changed, it is a correction."""
     assignment = own_assignment(user, assignment_id)
@@ -194,7 +194,7 @@ def earlier_phrases(user: User, assignment_id: int) -> list[str]:
     return [phrase for phrase, _ in counts.most_common(MOST_COMPLETIONS)]
 
 
-@transaction.atomic
+@atomic_in_turn()
 def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
     assignment = own_assignment(user, assignment_id)
     if assignment.status == Status.SUBMITTED:
@@ -207,7 +207,7 @@ def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
     fit_sample_to_pool(assignment.queue)
 
 
-@transaction.atomic
+@atomic_in_turn()
 def hand_back(user: User, assignment_id: int) -> None:
     """Frees the slot at once. It is the same as letting the lease lapse."""
     slots.free(Assignment.objects.filter(pk=own_assignment(user, assignment_id).pk), Status.LAPSED)
@@ -242,7 +242,7 @@ def _retake(assignment: Assignment) -> None:
 def _take_again(assignment: Assignment) -> bool:
     if not pool_of(assignment.queue).filter(pk=assignment.user_id).exists():
         return False
-    slots.free(assignment.task.assignments.filter(lease_until__lt=timezone.now()), Status.LAPSED)
+    slots.free_lapsed(assignment.queue_id)
     return slots.take(assignment.task_id)
 
 
@@ -251,3 +251,31 @@ def _renewed(assignment: Assignment) -> Assignment:
         assignment.lease_until = timezone.now() + timedelta(minutes=assignment.queue.lease_minutes)
         assignment.save(update_fields=["status", "lease_until"])
     return assignment
+
+
+def _with_task(assignment: Assignment, queue: Queue) -> Assignment:
+    assignment.queue, assignment.task = queue, by_id(Task, assignment.task_id)
+    task = assignment.task
+    task.recording, task.clip = (
+        by_id(Recording, task.recording_id),
+        by_id(Clip, task.clip_id) if task.clip_id else None,
+    )
+    return assignment
+
+
+@Compiled
+def _own(user: int, assignment: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment, user=user, queue__project__memberships__user=user)
+
+
+@Compiled
+def _open_to(user: int, queue: int) -> QuerySet[Queue]:
+    return queues_for(user).filter(pk=queue)
+
+
+@Compiled
+def _unfinished(user: int, queue: int) -> QuerySet[Assignment]:
+    """Those that are open, and the lapsed ones whose task has room."""
+    has_room = Exists(Task.objects.filter(HAS_ROOM, pk=OuterRef("task")))
+    theirs = Assignment.objects.filter(queue=queue, user=user, status__in=[Status.OPEN, Status.LAPSED])
+    return theirs.filter(Q(status=Status.OPEN) | has_room).order_by("id")

@@ -126,7 +126,7 @@ def ingest(
     )
 
 
-def start_ingest(project: Project, uploads: list[UploadedFile], by: User) -> Job:
+def start_ingest(project: Project, uploads: "list[UploadedFile[bytes]]", by: User) -> Job:
     job = Job(project=project, started_by=by, name="ingest")
     names = keep_uploads(job, uploads)
     job.title, job.arguments = f"Ingest {listed(names, most=2)}", {"names": names}

@@ -1,6 +1,7 @@
 """Reading labels."""
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
 from annotation.models import Assignment, Label, Status
 from corpus.models import Recording
@@ -21,7 +22,9 @@ def visible_labels(membership: Membership) -> QuerySet[Label]:
 
 def has_work(recordings: QuerySet[Recording]) -> bool:
     """Whether a label, a draft or an open assignment points at their utterances."""
-    in_hand = Assignment.objects.filter(Q(status=Status.OPEN) | Q(draft__isnull=False))
+    in_hand = Assignment.objects.filter(
+        Q(status=Status.OPEN, lease_until__gte=Now()) | Q(draft__isnull=False)
+    )
     return (
         Label.objects.filter(recording__in=recordings).exists()
         or in_hand.filter(task__recording__in=recordings).exists()

@@ -39,7 +39,7 @@ def workable_queues(user: User, project: Project) -> list[Queue]:
     return [queue for queue in queues_for(user).filter(project=project) if user.pk not in kept_apart(queue)]
 
 
-def queues_for(user: User) -> QuerySet[Queue]:
+def queues_for(user: User | int) -> QuerySet[Queue]:
     """The queues that are open to this person, before anyone is kept apart."""
     named = Exists(Queue.pool.through.objects.filter(queue=OuterRef("pk"), user=user))
     as_annotator = Q(all_annotators=True, project__memberships__role=Role.ANNOTATOR)

@@ -126,8 +126,9 @@ def _set_pool(queue: Queue, names: list[str] | None) -> None:
 
 def _refuse_mixed_pools(queue: Queue) -> None:
     if both := queue.pool.filter(pk__in=kept_apart(queue)).order_by("username"):
+        names = listed(user.username for user in both)
         raise Refused(
-            f"Paragraphs and chapters have separate pools, and {listed(user.username for user in both)} would be in both. "
+            f"Paragraphs and chapters have separate pools, and {names} would be in both. "
             "Choose other people, or let the chapters queue share its people.",
             field="pool",
         )

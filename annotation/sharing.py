@@ -29,7 +29,7 @@ def next_in_share(queue: Queue, user: User) -> int | None:
 
 
 def fit_sample_to_pool(queue: Queue) -> None:
-    """Where the sample goes to everyone, gives its tasks a slot for each of them. Call it in a transaction."""
+    """Where the sample goes to everyone, gives its tasks a slot for each. Call it in a transaction."""
     if queue.overlap is None:
         pool = pool_ids(queue)
         holders, skippers = _people_by_task(queue)

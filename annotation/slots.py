@@ -5,11 +5,13 @@ Call these inside a transaction.
 
 from collections import Counter
 
-from django.db.models import Exists, F, Max, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Now
 
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, Assignment, Queue, Status, Task
 from annotation.sharing import next_in_share
+from workspace.database import Compiled
 from workspace.models import User
 
 
@@ -22,8 +24,19 @@ def free(assignments: QuerySet[Assignment], status: Status) -> None:
     ending = dict(assignments.filter(status=Status.OPEN).values_list("id", "task_id"))
     if ending:
         Assignment.objects.filter(pk__in=ending).update(status=status)
-        for task_id, count in Counter(ending.values()).items():
-            Task.objects.filter(pk=task_id).update(taken=F("taken") - count, reopened=True)
+        counts = Counter(ending.values())
+        for task in Task.objects.filter(pk__in=counts).select_related("queue"):
+            task.taken -= counts[task.pk]
+            # Where the overlap was lowered, only the claims in hand were keeping this task's above it.
+            if task.shared and task.queue.overlap:
+                task.overlap = max(task.queue.overlap, task.taken)
+            task.reopened = True
+            task.save(update_fields=["taken", "overlap", "reopened"])
+
+
+def free_lapsed(queue_id: int) -> None:
+    if lapsed := _overdue.objects(queue_id):
+        free(Assignment.objects.filter(pk__in=[each.pk for each in lapsed]), Status.LAPSED)
 
 
 def next_task(queue: Queue, user: User) -> int | None:
@@ -34,8 +47,30 @@ def next_task(queue: Queue, user: User) -> int | None:
     """
     if KINDS[queue.kind].whole_recording:
         return next_in_share(queue, user)
-    theirs = Assignment.objects.filter(user=user, queue=queue)
-    furthest = theirs.aggregate(task=Max("task_id"))["task"] or 0
-    with_room = Task.objects.filter(HAS_ROOM, queue=queue).order_by("id").values_list("id", flat=True)
-    behind = with_room.filter(~Exists(theirs.filter(task=OuterRef("pk"))), reopened=True, pk__lt=furthest)
-    return behind.first() or with_room.filter(pk__gt=furthest).first()
+    furthest = _furthest.value(queue.pk, user.pk) or 0
+    return _reopened_before.value(queue.pk, user.pk, furthest) or _first_after.value(queue.pk, furthest)
+
+
+@Compiled
+def _overdue(queue: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(queue=queue, status=Status.OPEN, lease_until__lt=Now())
+
+
+@Compiled
+def _furthest(queue: int, user: int) -> QuerySet[Assignment, tuple[int]]:
+    return Assignment.objects.filter(queue=queue, user=user).order_by("-task_id").values_list("task_id")[:1]
+
+
+@Compiled
+def _reopened_before(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
+    held = Exists(Assignment.objects.filter(task=OuterRef("pk"), user=user))
+    return _with_room(queue).filter(~held, reopened=True, pk__lt=task)[:1]
+
+
+@Compiled
+def _first_after(queue: int, task: int) -> QuerySet[Task, tuple[int]]:
+    return _with_room(queue).filter(pk__gt=task)[:1]
+
+
+def _with_room(queue: int) -> QuerySet[Task, tuple[int]]:
+    return Task.objects.filter(HAS_ROOM, queue=queue).order_by("id").values_list("id")

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -27,7 +27,7 @@ schema = SpectacularAPIView.as_view(
     renderer_classes=[OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer]
 )
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("queues/<id:id>/claim/", assignments.Claim.as_view()),
     path("assignments/<id:id>/submit/", assignments.Submit.as_view()),
     path("assignments/<id:id>/draft/", assignments.Draft.as_view()),

@@ -1,7 +1,7 @@
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 
 def markdown_html(text: str) -> SafeString:
     """This preset escapes raw HTML, and the library refuses script links."""
-    return mark_safe(MarkdownIt("js-default").render(text))
+    return SafeString(MarkdownIt("js-default").render(text))

@@ -16,7 +16,7 @@ ONE_CATEGORY = "Everyone gave the same answer throughout, so agreement cannot be
 
 
 def fleiss_kappa(patterns: Table, counts: Table, resampled: Table) -> Estimate:
-    """`patterns` are the table's distinct rows, which occur `counts` times, and `resampled` times in each resample."""
+    """`patterns` are the distinct rows. They occur `counts` times, and `resampled` times in each resample."""
     from statsmodels.stats.inter_rater import fleiss_kappa as library_kappa
 
     if reason := _why_undefined(patterns, counts):

@@ -31,9 +31,9 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
 
 
 class LabelFilter(filters.FilterSet):  # type: ignore[misc]
-    recording = filters.NumberFilter("recording_id")
-    clip = filters.NumberFilter("clip__number")
-    queue = filters.NumberFilter("assignment__queue_id")
+    recording = filters.NumberFilter("recording_id", min_value=0, max_value=2**62)
+    clip = filters.NumberFilter("clip__number", min_value=0, max_value=2**62)
+    queue = filters.NumberFilter("assignment__queue_id", min_value=0, max_value=2**62)
 
     class Meta:
         model = Label

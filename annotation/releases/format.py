@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from corpus.transcript import SPLITS, Split
+from corpus.transcript import SPLITS, Split, Utterance
 from workspace.errors import Refused
 
 FORMAT_VERSION = 1
@@ -25,6 +25,10 @@ class ReleasedUtterance(Struct, gc=False):
     text: str
     word_count: int
     estimated: bool
+
+    @classmethod
+    def of(cls, u: Utterance) -> "ReleasedUtterance":
+        return cls(u.index, u.start_ms / 1000, u.end_ms / 1000, u.speaker, u.text, u.word_count, u.estimated)
 
 
 class SummaryLabelRow(Struct):

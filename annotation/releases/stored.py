@@ -43,7 +43,8 @@ def release_job(job: Job, progress: Progress) -> dict[str, int]:
         finished_now = Release.objects.filter(pk=release.pk, manifest__isnull=True).update(
             manifest=plain(manifest)
         )
-        if finished_now and row_counts(manifest)["summaries"]["test"]:
+        tested = {table for table, rows in row_counts(manifest).items() if rows["test"]}
+        if finished_now and tested - {"recordings"}:
             title, arguments = f"Score the baselines on release {release.number}", {"release": release.pk}
             submit_job(
                 Job(

@@ -8,21 +8,19 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
-from annotation.kinds.kind import Accepted, ReleasedClip, Releasing
+from annotation.kinds.kind import ReleasedClip, Releasing
 from annotation.kinds.registry import KINDS
-from annotation.labels import ranked_labels
-from annotation.models import Label, RecordingAbstract, Task
 from annotation.releases import format as layout
+from annotation.releases.accepted import accepted_work
 from corpus.models import Recording
 from corpus.recordings import decode_utterances
 from corpus.selection import Filters, Selection, require_clips, select
 from corpus.splits import place_recordings
-from corpus.text.language import language
 from corpus.transcript import SPLITS, Split
 from workspace.errors import Conflict
 from workspace.models import Project
@@ -78,7 +76,7 @@ def _write_folder(
     project: Project, options: ReleaseOptions, selection: Selection, folder: Path, progress: Progress
 ) -> layout.Manifest:
     rule, splits = place_recordings(project, selection.recording_ids)
-    labels, abstracts = _accepted_work(project)
+    labels, abstracts = accepted_work(project)
     # A project that has no labels of a kind is not told, for each recording, that it lacks one.
     kinds = [kind for kind in KINDS.values() if any(name == kind.name for _, name in labels)]
     selected = defaultdict(set)
@@ -126,56 +124,13 @@ def _write_folder(
     return manifest
 
 
-def _accepted_work(
-    project: Project,
-) -> tuple[dict[tuple[int, str], list[Accepted[Any]]], dict[int, list[layout.RecordingAbstractRow]]]:
-    """Labels by recording and kind, and whole abstracts by recording, all under pseudonyms."""
-    # Numbered by first label, so a person has the same pseudonym in every release of the project.
-    pseudonyms: defaultdict[str, str] = defaultdict(lambda: f"annotator-{len(pseudonyms) + 1}")
-    labels = defaultdict(list)
-    bases = Label.objects.filter(pk__in=Task.objects.filter(queue__project=project).values("basis"))
-    fixed = {pk: _shaped(kind, content) for pk, kind, content in bases.values_list("id", "kind", "content")}
-    for recording, kind, clip, annotator, model_made, content, basis in ranked_labels(project).values_list(
-        "recording_id",
-        "kind",
-        "clip__number",
-        "annotator",
-        "model_made",
-        "content",
-        "assignment__task__basis",
-    ):
-        label = Accepted(clip, pseudonyms[annotator], model_made, _shaped(kind, content), fixed.get(basis))
-        labels[recording, kind].append(label)
-    for (recording, kind), some in labels.items():
-        # An imported label was fixed on no basis, so it is set beside the reference.
-        if followed := labels.get((recording, KINDS[kind].follows or "")):
-            some[:] = [each._replace(basis=each.basis or followed[0].label) for each in some]
-    abstracts = defaultdict(list)
-    whole = RecordingAbstract.objects.filter(recording__project=project).order_by("id")
-    for recording, code, annotator, sentences in whole.values_list(
-        "recording_id", "recording__language", "annotator", "sentences"
-    ):
-        text = language(code).join([sentence["text"] for sentence in sentences])
-        abstracts[recording].append(layout.RecordingAbstractRow(pseudonyms[annotator], text))
-    return labels, abstracts
-
-
-def _shaped(kind: str, content: object) -> Any:
-    return msgspec.convert(content, KINDS[kind].label_shape)
-
-
 def _read_recording(
     recording: Recording, selected: set[int], options: ReleaseOptions, left_out: Counter[tuple[str, str]]
 ) -> Releasing:
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
     clips = recording.clips.order_by("number").values_list("number", "start_ms", "duration_ms", "utterances")
     for number, start_ms, duration_ms, stored in clips:
-        utterances = [
-            layout.ReleasedUtterance(
-                u.index, u.start_ms / 1000, u.end_ms / 1000, u.speaker, u.text, u.word_count, u.estimated
-            )
-            for u in decode_utterances(stored)
-        ]
+        utterances = list(map(layout.ReleasedUtterance.of, decode_utterances(stored)))
         releasing.utterances += utterances
         if number in selected:
             releasing.selected[number] = ReleasedClip(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Page, Paginator
@@ -55,7 +55,7 @@ def project_page(
             request.membership = membership_in(request.user, slug, ability)
             return view(request, **arguments)
 
-        return page(checked)
+        return page(cast(Callable[..., HttpResponse], checked))
 
     return decorate
 

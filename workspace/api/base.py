@@ -55,9 +55,9 @@ class Download(Endpoint):
         return super().perform_content_negotiation(request, force=True)
 
 
-def uploads(request: Request, field: str) -> list[UploadedFile]:
+def uploads(request: Request, field: str) -> "list[UploadedFile[bytes]]":
     try:
-        files: list[UploadedFile] = request.FILES.getlist(field)
+        files: list[UploadedFile[bytes]] = request.FILES.getlist(field)
     except TooManyFilesSent:
         raise Refused(
             f"Send at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files at once.", field=field

@@ -10,7 +10,7 @@ from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import Direction
 
 
-class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+class StructExtension(OpenApiSerializerExtension):
     target_class = msgspec.Struct
     match_subclasses = True
 
@@ -26,7 +26,7 @@ class StructExtension(OpenApiSerializerExtension):  # type: ignore[no-untyped-ca
         return dict(own)
 
 
-class EarmarkTokenScheme(TokenScheme):  # type: ignore[no-untyped-call]
+class EarmarkTokenScheme(TokenScheme):
     target_class = "workspace.api.authentication.TokenAuthentication"
     priority = 1
 

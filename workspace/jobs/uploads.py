@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from workspace.models import Job
 
 
-def keep_uploads(job: Job, uploads: list[UploadedFile]) -> list[str]:
+def keep_uploads(job: Job, uploads: "list[UploadedFile[bytes]]") -> list[str]:
     """Files are stored by position, since their names are the sender's text. Returns the names."""
     storage = FileSystemStorage(job.folder)
     for position, upload in enumerate(uploads):

@@ -23,7 +23,8 @@ class Command(EarmarkCommand):
                 "",
                 *(f"  {role:<11}{sign_in_link(user, address)}" for role, user in accounts.items()),
                 "",
-                "Open a link to sign in as that role; `chapters` is an annotator in the chapter pool. Ctrl+C stops the demo.",
+                "Open a link to sign in as that role; `chapters` is an annotator in the chapter pool.",
+                "Ctrl+C stops the demo.",
             ]
             print("\n".join(lines), flush=True)
 
