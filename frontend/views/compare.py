@@ -83,7 +83,7 @@ def _chosen(labels: list[Label], asked: CompareQuery) -> list[Label]:
     counted = list({label.annotator: label for label in labels}.values())
     if not counted:
         return []
-    left = by_id.get(asked.left) or counted[0]
+    left = by_id[asked.left] if asked.left else counted[0]
     if asked.right is None:
         return [left, *[label for label in counted if label.annotator != left.annotator][:1]]
     return [left] if asked.right in (NOBODY, left.pk) else [left, by_id[asked.right]]

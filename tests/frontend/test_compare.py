@@ -10,7 +10,7 @@ BEN = {0: ["layer mask.", "soft brush"], 5: ["clouds"], 8: ["save"], 10: []}
 
 
 def annotation(annotator, segments, task="paragraphs"):
-    cut = [{"first": first, "keyphrases": phrases} for first, phrases in segments.items()]
+    cut = [{"first": first, "keyphrases": phrases} for first, phrases in sorted(segments.items())]
     return {"task": task, "annotator": annotator, "segments": cut}
 
 
@@ -60,6 +60,21 @@ def test_a_chapter_phrase_that_repeats_a_paragraphs_is_marked(team):
     page = team.lead.open(f"{PAGE}&kind=chapters").text
     assert page.count("Repeats a paragraph keyphrase") == 1
     assert page.index("layer masks") < page.index("Repeats a paragraph") < page.index("retouching")
+    assert "Repeats a paragraph" not in team.reviewer.open(f"{PAGE}&kind=chapters").text
+
+
+def test_chapters_on_paragraphs_that_were_corrected_since_say_so(team):
+    def cut_at(*firsts):
+        return {"segments": [{"first": first, "keyphrases": ["clouds"]} for first in firsts]}
+
+    load(team)
+    paragraphs = team.annotator.claim(team.queue("paragraphs", pool=["annotator"]))
+    team.annotator.submit(paragraphs, cut_at(0, 4))
+    team.colleague.submit(team.colleague.claim(team.queue("chapters")), cut_at(0))
+    notice = "The paragraphs were corrected"
+    assert notice not in team.lead.open(f"{PAGE}&kind=chapters").text
+    team.annotator.submit(paragraphs, cut_at(0, 6))
+    assert notice in team.lead.open(f"{PAGE}&kind=chapters").text
 
 
 def test_what_cannot_be_shown(team):

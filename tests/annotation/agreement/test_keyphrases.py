@@ -4,7 +4,6 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 from annotation.agreement import keyphrases
 from annotation.agreement.coefficients import NO_OVERLAP
@@ -18,7 +17,7 @@ NULLS = {"1": None, "2": None, "3": None}
 
 
 def label(annotator, segments, recording="talk", length=12):
-    """`segments` maps first utterances to phrases. An utterance has ten words, and a first phrase is present."""
+    """`segments` maps starts to phrases. An utterance has ten words, and a first phrase is present."""
     firsts = sorted(segments)
     rows = [
         [
@@ -54,13 +53,13 @@ def test_two_people_worked_on_paper():
     # 0-3     exact    partial   Ada alone
     # 4-7     none     Ben alone
     found = report([label("ada", ADA), label("ben", BEN)])
-    assert found.exact == approx({"1": 1 / 2, "2": 1 / 4, "3": 1 / 5})
-    assert found.partial == approx({"1": 1 / 2, "2": 2 / 4, "3": 2 / 5})
-    assert found.paired == approx(4 / 7)
+    assert found.exact == pytest.approx({"1": 1 / 2, "2": 1 / 4, "3": 1 / 5})
+    assert found.partial == pytest.approx({"1": 1 / 2, "2": 2 / 4, "3": 2 / 5})
+    assert found.paired == pytest.approx(4 / 7)
     # 4 against 5 is a near miss, 8 a match and 10 a miss.
-    assert found.boundary_similarity == approx(1.5 / 3)
+    assert found.boundary_similarity == pytest.approx(1.5 / 3)
     # Both windows are 2 wide. Of the 10, those from 2, 4, 8 and 9 differ.
-    assert found.window_diff == approx(4 / 10)
+    assert found.window_diff == pytest.approx(4 / 10)
     assert found.reason is None
 
 
@@ -78,7 +77,7 @@ def test_ranks_are_pooled_for_a_pair_and_then_pairs_are_averaged():
             label("di", {0: []}, "four"),
         ]
     )
-    assert found.exact["1"] == approx((1 / 4 + 1) / 2)
+    assert found.exact["1"] == pytest.approx((1 / 4 + 1) / 2)
     assert [(pair.first, pair.second, pair.recordings, pair.exact["1"]) for pair in found.pairs] == [
         ("ada", "ben", 2, 1 / 4),
         ("ada", "cy", 1, 1),
@@ -141,7 +140,7 @@ def test_intervals_resample_recordings():
     labels = [label("ada", ours, f"talk-{n}") for n in range(20)]
     labels += [label("ben", theirs if n % 2 else ours, f"talk-{n}") for n in range(20)]
     found = report(labels).estimates
-    assert msgspec.structs.astuple(found.exact["1"]) == approx((0.5, 0.3, 0.7, None), abs=0.051)
+    assert msgspec.structs.astuple(found.exact["1"]) == pytest.approx((0.5, 0.3, 0.7, None), abs=0.051)
     assert found.boundary_similarity == Estimate(1, 1, 1)
     assert report(labels[::-1]).estimates == found
 
@@ -151,7 +150,7 @@ def test_intervals_resample_segments_where_recordings_are_few():
     ours = label("ada", {n: ["a"] for n in range(20)}, length=20)
     theirs = label("ben", {n: ["ax"[n % 2]] for n in range(20)}, length=20)
     found = report([ours, theirs]).estimates
-    assert msgspec.structs.astuple(found.exact["1"]) == approx((0.5, 0.3, 0.7, None), abs=0.051)
+    assert msgspec.structs.astuple(found.exact["1"]) == pytest.approx((0.5, 0.3, 0.7, None), abs=0.051)
     assert found.boundary_similarity == Estimate(1)
 
 
@@ -184,7 +183,7 @@ def work(least_phrases=0, least_cuts=0):
 @given(work(), work())
 def test_agreement_is_symmetric(ours, theirs):
     one_way = report([label("ada", ours), label("ben", theirs)])
-    assert shares(report([label("ada", theirs), label("ben", ours)])) == approx(shares(one_way))
+    assert shares(report([label("ada", theirs), label("ben", ours)])) == pytest.approx(shares(one_way))
 
 
 @given(work(least_phrases=1, least_cuts=1), st.integers(2, 4))
