@@ -29,7 +29,7 @@ test: $(INSTALLED)
 
 # mypy and makemigrations load the settings, which would otherwise open the real data folder.
 lint: $(INSTALLED)
-	$(BIN)/ruff check
+	$(BIN)/ruff check --output-format=concise
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-logo
 	EARMARK_HOME=.venv/lint-home $(BIN)/mypy
