@@ -256,10 +256,8 @@ def _renewed(assignment: Assignment) -> Assignment:
 def _with_task(assignment: Assignment, queue: Queue) -> Assignment:
     assignment.queue, assignment.task = queue, by_id(Task, assignment.task_id)
     task = assignment.task
-    task.recording, task.clip = (
-        by_id(Recording, task.recording_id),
-        by_id(Clip, task.clip_id) if task.clip_id else None,
-    )
+    task.recording = by_id(Recording, task.recording_id)
+    task.clip = by_id(Clip, task.clip_id) if task.clip_id else None
     return assignment
 
 

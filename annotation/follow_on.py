@@ -29,7 +29,7 @@ def bases(project: Project, kind: str) -> dict[int, int]:
     fixed = Task.objects.filter(queue__project=project, queue__kind=kind, basis__isnull=False)
     return dict(followed.values_list("recording_id", "id")) | dict(
         fixed.values_list("recording_id", "basis_id")
-    )  # type: ignore[arg-type]
+    )
 
 
 def follow_corrections(project: Project, kind: str) -> None:

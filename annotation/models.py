@@ -168,6 +168,10 @@ class Release(models.Model):
     job = models.OneToOneField(Job, models.RESTRICT, related_name="release")
     manifest = models.JSONField(null=True)
     """None until the folder is complete."""
+    path = models.TextField(blank=True)
+    """Where `earmark release` wrote it. Others are in the data folder."""
+    withdrawn = models.TextField(blank=True)
+    """The reason, once a recording in it was erased."""
 
     class Meta:
         ordering = ["-number"]
@@ -175,4 +179,4 @@ class Release(models.Model):
 
     @property
     def folder(self) -> Path:
-        return Path(settings.EARMARK_HOME, "releases", str(self.pk))
+        return Path(self.path) if self.path else Path(settings.EARMARK_HOME, "releases", str(self.pk))

@@ -47,7 +47,7 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
             (clip.recording_id, clip.id): f"{keys[clip.recording_id]}:{clip.number}"
             for clip in selection.clips
         }
-    queued = {
+    queued: dict[Subject, bool] = {
         (recording, clip): shared
         for recording, clip, shared in queue.tasks.values_list("recording", "clip", "shared")
     }

@@ -1,15 +1,17 @@
 """Routes for recordings, selection and split plans."""
 
 from django.db.models import QuerySet
-from django_filters import rest_framework as filters
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from corpus.models import Recording
-from corpus.recordings import named_like, utterances_of
+from corpus.details import DetailChanges, edit_details
+from corpus.library import LibraryFilter, library
+from corpus.models import SPLIT_CHOICES, Recording
+from corpus.recordings import utterances_of
+from corpus.search import Hits, hits_in
 from corpus.selection import Filters, FunnelStep, Keyword, select, suggest_keywords
 from corpus.splits import PlanState, plan_state, start_plan
 from corpus.splitting import SplitRule
@@ -17,44 +19,61 @@ from corpus.transcript import Utterance
 from workspace.access import Ability, find
 from workspace.api.base import Endpoint, Listing
 
+MOST_HITS = 1000
+
 
 class RecordingSerializer(serializers.ModelSerializer[Recording]):
     has_media = serializers.BooleanField(source="media")
+    split = serializers.ChoiceField(SPLIT_CHOICES, allow_null=True, help_text="Under the active plan.")
 
     class Meta:
         model = Recording
         fields = [
             *("id", "key", "title", "description", "group", "declared_split", "language", "source_url"),
             *("licence", "duration_ms", "utterance_count", "estimated_count", "media_name", "has_media"),
+            "split",
         ]
 
 
-class RecordingFilter(filters.FilterSet):  # type: ignore[misc]
-    search = filters.CharFilter(method="by_name", label="Part of the title, id or group")
-
-    class Meta:
-        model = Recording
-        fields = ["key", "group"]
-
-    def by_name(self, rows: QuerySet[Recording], _name: str, text: str) -> QuerySet[Recording]:
-        return named_like(rows, text)
-
-
 class Recordings(Listing[Recording]):
-    queryset = Recording.objects.order_by("id")
+    """Search, filter and sort the project's recordings."""
+
+    queryset = Recording.objects.none()
     serializer_class = RecordingSerializer
-    filterset_class = RecordingFilter
+    filterset_class = LibraryFilter
 
     def get_queryset(self) -> QuerySet[Recording]:
-        return super().get_queryset().filter(project=self.project(Ability.READ))
+        return library(self.project(Ability.READ))
 
 
-class OneRecording(Endpoint):
+class RecordingEndpoint(Endpoint):
+    def recording(self, ability: Ability) -> Recording:
+        return find(Recording.objects.all(), self.caller, ability, pk=self.kwargs["id"])
+
+    def answer(self, recording: Recording) -> Response:
+        return Response(RecordingSerializer(library(recording.project).get(pk=recording.pk)).data)
+
+
+class OneRecording(RecordingEndpoint):
     @extend_schema(responses=RecordingSerializer)
     def get(self, request: Request, id: int) -> Response:
         """A recording's details."""
+        return self.answer(self.recording(Ability.READ))
+
+    @extend_schema(request=DetailChanges, responses=RecordingSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        """Edit a recording's details."""
+        recording = self.recording(Ability.MANAGE)
+        edit_details(recording, self.body(DetailChanges))
+        return self.answer(recording)
+
+
+class RecordingHits(RecordingEndpoint):
+    @extend_schema(parameters=[OpenApiParameter("search", required=True)], responses=Hits)
+    def get(self, request: Request, id: int) -> Response:
+        """The utterances that hold a search's terms."""
         return Response(
-            RecordingSerializer(find(Recording.objects.all(), self.caller, Ability.READ, pk=id)).data
+            hits_in(self.recording(Ability.READ), request.query_params.get("search", ""), MOST_HITS)
         )
 
 
@@ -62,12 +81,11 @@ class Utterances(Struct):
     utterances: list[Utterance]
 
 
-class RecordingUtterances(Endpoint):
+class RecordingUtterances(RecordingEndpoint):
     @extend_schema(responses=Utterances)
     def get(self, request: Request, id: int) -> Response:
         """A recording's whole transcript."""
-        recording = find(Recording.objects.all(), self.caller, Ability.READ, pk=id)
-        return Response(Utterances(utterances_of(recording)))
+        return Response(Utterances(utterances_of(self.recording(Ability.READ))))
 
 
 class Funnel(Struct):

@@ -5,6 +5,7 @@ from corpus.transcript import SPLITS
 from workspace.models import Project
 
 SPLIT_CHOICES = [(split, split) for split in SPLITS]
+HAS_MEDIA = ~models.Q(media="")
 
 
 class Recording(models.Model):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 import msgspec
-from django.db.models import Q, QuerySet
 
 from corpus.models import Clip, Recording, RecordingWords
 from corpus.text.language import language
@@ -90,9 +89,13 @@ def update_details(stored: Recording, incoming: Recording) -> bool:
     for name, value in changed.items():
         setattr(stored, name, value)
     if changed:
-        stored.save()
-        RecordingWords.objects.filter(recording=stored).update(**_detail_words(stored))
+        save_details(stored)
     return bool(changed)
+
+
+def save_details(recording: Recording) -> None:
+    recording.save()
+    RecordingWords.objects.filter(recording=recording).update(**_detail_words(recording))
 
 
 def replace_transcript(stored: Recording, prepared: Prepared) -> None:
@@ -111,11 +114,6 @@ def recut(recording: Recording, clip_seconds: int) -> None:
     clips = build_clips(recording, utterances_of(recording), clip_seconds)
     Clip.objects.filter(recording=recording).only("id").delete()
     Clip.objects.bulk_create(clips)
-
-
-def named_like(recordings: QuerySet[Recording], text: str) -> QuerySet[Recording]:
-    text = text.strip()[:200]
-    return recordings.filter(Q(title__icontains=text) | Q(key__icontains=text) | Q(group__icontains=text))
 
 
 def utterances_of(recording: Recording) -> list[Utterance]:

@@ -72,7 +72,7 @@ DATABASES = {
             # Writers queue at BEGIN, so a transaction never fails halfway for want of the lock.
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         },
     }
 }
@@ -104,6 +104,7 @@ CELERY_APP = "earmark.celery.app"
 # A job's name, its function and its lane. Naming them here lets a lower folder start higher work.
 JOBS = {
     "ingest": ("annotation.ingest.ingest_job", "data"),
+    "erase": ("annotation.erasure.erase_job", "data"),
     "recut": ("annotation.project_settings.recut_job", "data"),
     "release": ("annotation.releases.stored.release_job", "data"),
     "score": ("models_bench.leaderboard.score_job", "scoring"),

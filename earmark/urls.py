@@ -45,6 +45,8 @@ api: list[URLPattern | URLResolver] = [
     path("queues/<id:id>/tasks/<id:task>/restore/", queues.RestoreTask.as_view()),
     path("recordings/<id:id>/", corpus.OneRecording.as_view()),
     path("recordings/<id:id>/utterances/", corpus.RecordingUtterances.as_view()),
+    path("recordings/<id:id>/hits/", corpus.RecordingHits.as_view()),
+    path("recordings/<id:id>/erase/", projects.Erase.as_view()),
     path("recordings/<id:id>/media/", projects.Media.as_view()),
     path("releases/<id:id>/", releases.OneRelease.as_view()),
     path("releases/<id:id>/download/", releases.DownloadRelease.as_view()),

@@ -4,6 +4,8 @@ from django.urls import include, path
 from frontend.views import (
     account,
     agreement,
+    compare,
+    library,
     models,
     project,
     queues,
@@ -16,7 +18,7 @@ from frontend.views import (
 in_project = [
     path("", project.overview, name="overview"),
     path("my-labels/", work.own_work, name="own-work"),
-    path("recordings/", recordings.recordings, name="recordings"),
+    path("recordings/", library.recordings, name="recordings"),
     path("recordings/<id:id>/", recordings.recording, name="recording"),
     path("clips/<id:id>/", recordings.clip, name="clip"),
     path("selection/", selection.selection, name="selection"),
@@ -24,6 +26,7 @@ in_project = [
     path("queues/new/", queues.new_queue, name="new-queue"),
     path("queues/<id:id>/", queues.queue, name="queue"),
     path("agreement/", agreement.agreement, name="agreement"),
+    path("compare/", compare.compare, name="compare"),
     path("releases/", releases.releases, name="releases"),
     path("models/", models.models, name="models"),
     path("runs/<id:id>/", models.run, name="run"),

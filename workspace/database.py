@@ -1,4 +1,4 @@
-"""Two things that the busiest requests need of the database, and that the ORM does not give."""
+"""What Earmark needs of the database that the ORM does not give."""
 
 import fcntl
 from collections.abc import Callable, Iterator
@@ -73,3 +73,10 @@ def atomic_in_turn() -> Iterator[None]:
             fcntl.flock(line, fcntl.LOCK_EX)
         with transaction.atomic():
             yield
+
+
+def scrub() -> None:
+    """Deleted rows are overwritten in the database, but linger in its write-ahead log until this is done."""
+    if not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

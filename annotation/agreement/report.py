@@ -1,6 +1,7 @@
 """Feeds a project's labels to a kind's agreement measures."""
 
 from django.core.cache import cache
+from django.db.models import Count, Max
 from msgspec import Struct
 
 from annotation.kinds.kind import ClipFacts, Measured
@@ -17,9 +18,10 @@ def agreement_report(project: Project, kind_name: str, queue: Queue | None = Non
     labels = ranked_labels(project).filter(kind=kind.name)
     if queue:
         labels = labels.filter(assignment__queue=queue)
-    # Labels are append-only, so a report holds until another is stored.
-    stored = Label.objects.filter(project=project, kind=kind.name).count()
-    key = f"agreement:{project.pk}:{project.created_at.timestamp()}:{kind.name}:{queue and queue.pk}:{stored}"
+    # Labels never change, so a report holds until one is stored or erased.
+    stored = Label.objects.filter(project=project, kind=kind.name).aggregate(Count("id"), Max("id"))
+    parts = [project.created_at.timestamp(), kind.name, queue and queue.pk, *stored.values()]
+    key = ":".join(map(str, ["agreement", project.pk, *parts]))
 
     def measure() -> Struct:
         rows = list(

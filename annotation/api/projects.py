@@ -11,9 +11,11 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.erasure import Erasing, erase_recording
 from annotation.ingest import start_ingest
 from annotation.pools import playable_recording
 from annotation.project_settings import ClipSeconds, ProjectChanges, change_project
+from corpus.api import RecordingEndpoint
 from corpus.streaming import media_response
 from workspace.access import Ability
 from workspace.api.base import Download, Endpoint, Listing, uploads
@@ -90,6 +92,14 @@ class Ingest(Endpoint):
     def post(self, request: Request, slug: str) -> Response:
         """Ingest transcripts and media. The job's result has a report for each file."""
         job = start_ingest(self.project(Ability.MANAGE), uploads(request, "files"), self.caller)
+        return Response(JobSerializer(job).data, status=202)
+
+
+class Erase(RecordingEndpoint):
+    @extend_schema(request=Erasing, responses={202: JobSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        """Erase a recording with its labels and media, and withdraw the releases that hold it."""
+        job = erase_recording(self.recording(Ability.MANAGE), self.body(Erasing), self.caller)
         return Response(JobSerializer(job).data, status=202)
 
 

@@ -21,7 +21,7 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
 
     class Meta:
         model = Release
-        fields = ["id", "number", "note", "job", "status", "options", "manifest"]
+        fields = ["id", "number", "note", "job", "status", "options", "manifest", "withdrawn"]
 
 
 class Releases(Listing[Release]):

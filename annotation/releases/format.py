@@ -150,7 +150,7 @@ class LeftOut(Struct):
     count: int
 
 
-class Manifest(Struct):
+class Manifest(Struct, omit_defaults=True):
     format_version: int
     project: str
     clip_seconds: int
@@ -159,6 +159,8 @@ class Manifest(Struct):
     left_out: list[LeftOut]
     files: dict[str, ReleasedFile]
     """Keyed by path inside the folder, such as `summaries/train.jsonl`."""
+    withdrawn: str | None = None
+    """The reason, once its files were removed."""
 
 
 def table_file(table: str, split: Split) -> str:
@@ -187,6 +189,12 @@ def read_manifest(release: Path) -> Manifest:
         raise Refused(f"{release / MANIFEST} is damaged: {error}.") from None
 
 
+def write_manifest(release: Path, manifest: Manifest) -> None:
+    partial = release / f"{MANIFEST}.partial"
+    partial.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    partial.replace(release / MANIFEST)
+
+
 def release_hash(release: Path) -> str:
     """Identifies a release by its content, since the manifest holds the hash of every other file."""
     return hashlib.sha256((release / MANIFEST).read_bytes()).hexdigest()
@@ -195,7 +203,10 @@ def release_hash(release: Path) -> str:
 def read_table(release: Path, table: str, split: Split, row_type: type[Row]) -> Iterator[Row]:
     """The rows of one split, after checking the file against the manifest."""
     name = table_file(table, split)
-    listed = read_manifest(release).files.get(name)
+    manifest = read_manifest(release)
+    if manifest.withdrawn:
+        raise Refused(f"{release} was withdrawn: {manifest.withdrawn}")
+    listed = manifest.files.get(name)
     if listed is None or not (release / name).is_file():
         raise Refused(f"{release} has no {name}.")
     with (release / name).open("rb") as file:
@@ -203,3 +214,20 @@ def read_table(release: Path, table: str, split: Split, row_type: type[Row]) -> 
             raise Refused(f"{release / name} was changed after the release was made.")
         file.seek(0)
         yield from map(msgspec.json.Decoder(row_type).decode, file)
+
+
+class _Named(Struct):
+    id: str
+
+
+def holds_recording(release: Path, key: str) -> bool:
+    return any(row.id == key for split in SPLITS for row in read_table(release, "recordings", split, _Named))
+
+
+def withdraw(release: Path, reason: str) -> None:
+    """Removes the files that the manifest lists, and leaves it with the reason."""
+    manifest = read_manifest(release)
+    write_manifest(release, msgspec.structs.replace(manifest, withdrawn=reason))
+    for name in manifest.files:
+        if (release / name).resolve().is_relative_to(release.resolve()):
+            (release / name).unlink(missing_ok=True)

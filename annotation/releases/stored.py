@@ -1,5 +1,6 @@
-"""Releases that are kept in the data folder, for pages and runs."""
+"""The releases that a project knows of, for pages and runs."""
 
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -14,7 +15,7 @@ from annotation.releases.write import ReleaseOptions, write_release
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict
 from workspace.jobs.lifecycle import submit_job
-from workspace.models import Job, Project, User
+from workspace.models import Job, JobStatus, Project, User
 from workspace.progress import Progress
 from workspace.shapes import plain
 
@@ -25,12 +26,41 @@ class NewRelease(ReleaseOptions, kw_only=True):
 
 def start_release(project: Project, new: NewRelease, by: User | None = None) -> Release:
     require_clips(select(project, new.filters))
-    with transaction.atomic():
-        number = project.releases.aggregate(last=Max("number", default=0))["last"] + 1
-        job = submit_job(Job(project=project, started_by=by, name="release", title=f"Make release {number}"))
-        return Release.objects.create(
-            project=project, number=number, note=new.note, options=plain(new), job=job
+    return _add_release(project, new, by)
+
+
+@transaction.atomic
+def record_release(project: Project, options: ReleaseOptions, folder: Path) -> None:
+    """Notes a release that a command wrote, so that pages can use it and an erasure can withdraw it."""
+    manifest = plain(read_manifest(folder))
+    if not project.releases.filter(path=str(folder), manifest=manifest, withdrawn="").exists():
+        job = Job.objects.create(
+            project=project,
+            name="release",
+            title=f"Write a release to {folder.name}"[:200],
+            status=JobStatus.SUCCEEDED,
+            progress=1,
         )
+        Release.objects.create(
+            project=project,
+            number=_next_number(project),
+            note=folder.name[:200],
+            options=plain(options),
+            job=job,
+            manifest=manifest,
+            path=str(folder),
+        )
+
+
+@transaction.atomic
+def _add_release(project: Project, new: NewRelease, by: User | None) -> Release:
+    number = _next_number(project)
+    job = submit_job(Job(project=project, started_by=by, name="release", title=f"Make release {number}"))
+    return Release.objects.create(project=project, number=number, note=new.note, options=plain(new), job=job)
+
+
+def _next_number(project: Project) -> int:
+    return int(project.releases.aggregate(last=Max("number", default=0))["last"]) + 1
 
 
 def release_job(job: Job, progress: Progress) -> dict[str, int]:
@@ -61,6 +91,8 @@ def release_job(job: Job, progress: Progress) -> dict[str, int]:
 def require_ready(release: Release) -> None:
     if release.manifest is None:
         raise Conflict(f"Release {release.number} is not finished.", field="release")
+    if release.withdrawn:
+        raise Conflict(f"Release {release.number} was withdrawn: {release.withdrawn}", field="release")
 
 
 def zipped(release: Release) -> tuple[str, ZipStream]:

@@ -120,7 +120,7 @@ def _write_folder(
         left_out=[layout.LeftOut(what, why, count) for (what, why), count in left_out.items() if count],
         files=dict(sorted(files.items())),
     )
-    (folder / layout.MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    layout.write_manifest(folder, manifest)
     return manifest
 
 

@@ -18,7 +18,7 @@ from annotation.models import Label
 from corpus.recordings import utterances_of
 from corpus.text.language import language
 from frontend.views.page import InProject, project_page, query, show
-from frontend.views.recordings import _listening
+from frontend.views.recordings import listening_data
 from workspace.access import Ability
 from workspace.errors import Refused
 
@@ -71,7 +71,7 @@ def compare(request: InProject) -> HttpResponse:
             for label, ours, theirs in zip(chosen, figures, others, strict=True)
         ],
         agreement=between(*figures) if len(chosen) == 2 else None,
-        listening=_listening(recording, 0, recording.duration_ms, utterances_of(recording)),
+        listening=listening_data(recording, 0, recording.duration_ms, utterances_of(recording)),
     )
 
 

@@ -79,5 +79,5 @@ def query(request: HttpRequest, shape: type[Shape]) -> Shape:
     return parse({name: value for name, value in request.GET.items() if value}, shape, from_text=True)
 
 
-def paged(request: HttpRequest, rows: QuerySet[Row]) -> "Page[Row]":
-    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+def paged(request: HttpRequest, rows: QuerySet[Row], size: int = ROWS_A_PAGE) -> "Page[Row]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))

@@ -1,37 +1,24 @@
-"""The list of recordings, one recording, and one clip with its labels."""
+"""One recording, and one clip with its labels."""
 
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.labels import ranked_labels
-from annotation.models import Label
-from corpus.media import MEDIA_TYPES, playable
+from corpus.library import library
+from corpus.media import playable
 from corpus.models import Clip, Recording
-from corpus.readers import TRANSCRIPT_SUFFIXES
-from corpus.recordings import decode_utterances, named_like, utterances_of
-from corpus.transcript import Utterance
+from corpus.recordings import decode_utterances, utterances_of
+from corpus.transcript import SPLITS, Utterance
 from frontend.timeline import timeline
-from frontend.views.page import InProject, paged, project_page, show
+from frontend.views.page import InProject, project_page, show
 from workspace.access import Ability
 from workspace.shapes import plain
 
 
 @project_page(Ability.READ)
-def recordings(request: InProject) -> HttpResponse:
-    project, search = request.membership.project, request.GET.get("search", "")
-    labels = Label.objects.filter(recording=OuterRef("pk"), current=True).values("recording")
-    rows = named_like(project.recordings.all(), search).annotate(
-        label_count=Subquery(labels.annotate(count=Count("id")).values("count"))
-    )
-    accept = sorted({f".{suffix.rpartition('.')[2]}" for suffix in [*TRANSCRIPT_SUFFIXES, *MEDIA_TYPES]})
-    page = paged(request, rows.order_by("id"))
-    return show(request, "recordings", "recordings", page=page, search=search, accept=",".join(accept))
-
-
-@project_page(Ability.READ)
 def recording(request: InProject, id: int) -> HttpResponse:
-    found = get_object_or_404(request.membership.project.recordings, pk=id)
+    found = get_object_or_404(library(request.membership.project), pk=id)
     clips = found.clips.defer("utterances").annotate(
         label_count=Count("labels", filter=Q(labels__current=True))
     )
@@ -42,8 +29,8 @@ def recording(request: InProject, id: int) -> HttpResponse:
         recording=found,
         clips=clips.order_by("number"),
         labels=ranked_labels(request.membership.project).filter(recording=found, clip=None).defer("figures"),
-        placement=found.placements.filter(plan=request.membership.project.split_plans.last()).first(),
-        listening=_listening(found, 0, found.duration_ms, utterances_of(found)),
+        splits=SPLITS,
+        listening=listening_data(found, 0, found.duration_ms, utterances_of(found)),
     )
 
 
@@ -62,12 +49,12 @@ def clip(request: InProject, id: int) -> HttpResponse:
         timeline=timeline(found, utterances, labels),
         previous=numbers.filter(number__lt=found.number).last(),
         next=numbers.filter(number__gt=found.number).first(),
-        listening=_listening(found.recording, found.start_ms, found.playing_end_ms, utterances)
+        listening=listening_data(found.recording, found.start_ms, found.playing_end_ms, utterances)
         | {"picks": [[label.annotator, label.content.get("extract", [])] for label in labels]},
     )
 
 
-def _listening(
+def listening_data(
     recording: Recording, start_ms: int, end_ms: int, utterances: list[Utterance]
 ) -> dict[str, object]:
     """What js/pages/listen.js needs to put a player beside a transcript."""

@@ -40,5 +40,5 @@ class Problem(msgspec.Struct):
 
 class AutoSchema(openapi.AutoSchema):
     def _get_response_bodies(self, direction: Direction = "response") -> dict[str, Any]:
-        problem = self._get_response_for_code(Problem, "4XX")
+        problem = self._get_response_for_code(Problem, "4XX")  # type: ignore[no-untyped-call]
         return {**super()._get_response_bodies(direction), "4XX": {**problem, "description": "A refusal."}}

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from annotation.releases.format import release_hash, row_counts
+from annotation.releases.stored import record_release
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.filter_options import add_filter_options, filters_from
 from corpus.transcript import SPLITS
@@ -28,6 +29,7 @@ class Command(EarmarkCommand):
             filters=filters_from(options), keep_chitchat=options.keep_chitchat, media=options.media
         )
         manifest = write_release(project, chosen, out, self.progress)
+        record_release(project, chosen, out)
         rows = row_counts(manifest)
         lines = [
             table(

@@ -1,7 +1,7 @@
 /**
- * A form's fields as the API's JSON. A dot in a name nests, an empty number is left out, and a later field
- * of the same name replaces an earlier one. `data-type` is json, percent, settings (NAME=VALUE lines), or
- * item (a checkbox whose value joins a list).
+ * A form's fields as the API's JSON. A dot in a name nests, an empty field is left out, and a later field
+ * of the same name replaces an earlier one. `data-type` is json, percent, settings (NAME=VALUE lines),
+ * clearable (sent even when empty), or item (a checkbox whose value joins a list).
  * @param {HTMLFormElement} form
  */
 export function formJson(form) {
@@ -25,7 +25,7 @@ export function formJson(form) {
 function fieldValue({ type, value, checked, dataset }, earlier) {
   if (dataset.type === "item") return checked ? [...earlier, value] : earlier;
   if (type === "checkbox") return checked;
-  if (value === "") return undefined;
+  if (value === "" && dataset.type !== "clearable") return undefined;
   if (dataset.type === "json") return JSON.parse(value);
   if (dataset.type === "percent") return Number(value) / 100;
   if (dataset.type === "settings") {

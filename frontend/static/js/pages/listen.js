@@ -34,3 +34,9 @@ for (const bar of document.querySelectorAll(".lane [data-index]")) {
     player.play(transcript.current.start_ms);
   });
 }
+
+const linked = location.hash.match(/^#utterance-(\d+)$/);
+if (linked) {
+  transcript.reveal(Number(linked[1]));
+  player.seek(transcript.current.start_ms);
+}
