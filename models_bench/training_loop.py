@@ -13,7 +13,16 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from models_bench.run_folder import CURVE, UNFINISHED, CurvePoint, curve_lines, read_curve, replacing
+from models_bench.run_folder import (
+    CURVE,
+    RECORD,
+    UNFINISHED,
+    WEIGHTS,
+    CurvePoint,
+    curve_lines,
+    read_curve,
+    replacing,
+)
 from workspace.errors import Refused
 from workspace.progress import Progress
 
@@ -86,9 +95,30 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
         raise Refused(f"{path} is missing or damaged; train again into a new folder.") from None
 
 
+def weights_of(model: nn.Module) -> dict[str, Tensor]:
+    """Its state, with a tied weight under its first name only, since safetensors stores no aliases."""
+    names = dict(model.named_parameters(remove_duplicate=False))
+    aliases = names.keys() - dict(model.named_parameters()).keys()
+    return {name: tensor for name, tensor in model.state_dict().items() if name not in aliases}
+
+
+def load_weights(model: nn.Module, folder: Path) -> None:
+    """Reads back a finished run's weights, which were saved from `weights_of`."""
+    _set_weights(
+        model, load_tensors(folder / WEIGHTS), f"{folder / WEIGHTS} does not belong with its {RECORD}"
+    )
+
+
+def _set_weights(model: nn.Module, weights: dict[str, Tensor], mismatch: str) -> None:
+    shapes = {name: tensor.shape for name, tensor in weights_of(model).items()}
+    if shapes != {name: tensor.shape for name, tensor in weights.items()}:
+        raise Refused(f"{mismatch}; copy the run again, or train into a new folder.")
+    model.load_state_dict(weights, strict=False)
+
+
 def _checkpoint(model: nn.Module, optimizer: Optimizer, step: int, stopwatch: Stopwatch) -> dict[str, Tensor]:
     tensors = {"step": torch.tensor(step), "seconds": torch.tensor(stopwatch.seconds)}
-    tensors |= model.state_dict(prefix="model/")
+    tensors |= {f"model/{name}": weight for name, weight in weights_of(model).items()}
     for number, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{number}/{name}": moment for name, moment in moments.items()}
     return tensors
@@ -104,7 +134,7 @@ def _restore(path: Path, model: nn.Module, optimizer: Optimizer, stopwatch: Stop
                 weights[name] = tensor
             case ["optimizer", number, name]:
                 moments[int(number)][name] = tensor
-    model.load_state_dict(weights)
+    _set_weights(model, weights, f"{path} was saved by another model")
     optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
     stopwatch.earlier_seconds = tensors["seconds"].item()
     return int(tensors["step"])

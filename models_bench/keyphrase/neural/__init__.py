@@ -1,0 +1,1 @@
+"""What the generators, One2Set and SEG-NET share."""

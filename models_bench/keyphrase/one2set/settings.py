@@ -1,0 +1,44 @@
+"""One2Set's settings. The field defaults are its paper's; `default` names each departure from them."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from models_bench.keyphrase.neural.settings import Count, Share, Size, TransformerSettings, Weight
+
+
+class Settings(TransformerSettings, frozen=True, kw_only=True):
+    input_words: Size = 512
+    """A longer input is cut. Commas and full stops count."""
+    slots: Annotated[int, Meta(ge=2, le=200, multiple_of=2)] = 20
+    """Half write present phrases, and half absent ones."""
+    slot_words: Annotated[int, Meta(ge=2, le=32)] = 6
+    """The end mark is one of them. A longer phrase is not learned."""
+    assignment_words: Count = 2
+    """The words that a slot writes before it is given a target: the paper's K."""
+    present_null_weight: Weight = 0.2
+    absent_null_weight: Weight = 0.1
+
+    dropout: Share = 0.1
+    epochs: Count = 20
+    batch_size: Count = 12
+    learning_rate: Weight = 1e-4
+
+
+PRESETS = {
+    "default": Settings(
+        vocabulary=4000,
+        layers=2,
+        width=128,
+        heads=4,
+        feed_forward=256,
+        encoder_reach=4,
+        input_words=200,
+        most_steps=2400,
+        length_buckets=True,
+        bfloat16=True,
+        learning_rate=2e-3,
+        warmup=0.05,
+    ),
+    "paper": Settings(),
+}
