@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus.readers.bundle import bundle_line
 from corpus.readers.corpora import Corpus, find_corpora
-from corpus.readers.details import Details, details_in, is_video_info
+from corpus.readers.details import Details, details_in
 from corpus.readers.faults import BadFile, Fault, at_line, named, shortened
 from corpus.readers.finish import finish
 from corpus.readers.formats import FORMATS, READERS, format_of
@@ -75,7 +75,7 @@ def read_details(
     """None if it is not a file of details, so that `read_file` can read it or say what is wrong."""
     with _opened(path, language, name, options) as source:
         try:
-            _ = source.fields
+            _ = source.fields  # Fails on a file that is not text.
         except Fault:
             return None
         return details_in(source)
@@ -88,8 +88,6 @@ def _opened(path: Path, language: str, name: str | None, options: ReadOptions) -
 
 
 def _transcripts(source: Source) -> Iterator[Transcript]:
-    if is_video_info(source):
-        raise Fault("this holds a video's details but no speech. Add it together with the video's captions")
     reader = READERS[format_of(source)]
     lines: dict[str, int | None] = {}
     for line, draft in reader.read(source):
@@ -108,3 +106,5 @@ def _transcripts(source: Source) -> Iterator[Transcript]:
             )
         lines[transcript.id] = line
         yield transcript
+    if not lines:
+        raise Fault("it holds no recording")

@@ -14,9 +14,6 @@ DECODER = msgspec.json.Decoder(Draft, strict=False)
 
 
 def recognises(source: Source) -> bool:
-    # AssemblyAI's results have an id and utterances too, but in milliseconds.
-    if source.fields >= {"confidence", "text", "words"}:
-        return False
     return "utterances" in source.fields or "id" in source.first_line_fields
 
 

@@ -23,18 +23,41 @@ LINE_BREAK = re.compile(r"<br ?/?>|\\N(?![a-z])")
 ENTITY = re.compile(r"&#?\w{1,30};")
 SPACES = re.compile(r"[^\S\n]+")
 STATED_LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
+TEAMS_CUE = re.compile(r"\A\s*\d:\d:\d\d?\.\d+ --> ")
 TOUCHING_SECONDS = 0.25
 
 
 def recognises(source: Source) -> bool:
     opening = source.text[:20_000].lstrip()
-    return opening.startswith("WEBVTT") or any(TIMING.match(line.strip()) for line in opening.split("\n"))
+    # Times in brackets, with the words after them, are what Whisper prints: a typed transcript.
+    lines = (line for line in map(str.strip, opening.split("\n")) if not line.startswith("["))
+    return opening.startswith("WEBVTT") or any("-->" in line and TIMING.match(line) for line in lines)
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
-    cues = _without_rolling(_without_highlighting([cue for cue in read_cues(source.text) if _shown(cue)]))
+    text = _from_teams(source.text) if TEAMS_CUE.search(source.text[:2000]) else source.text
+    cues = _without_rolling(_without_highlighting([cue for cue in read_cues(text) if _shown(cue)]))
     stated = STATED_LANGUAGE.search(source.text[:1000].partition("-->")[0])
     yield None, Draft(language=stated[1] if stated else None, utterances=list(_fragments(cues)))
+
+
+def cue_fragments(cues: list[Cue]) -> list[DraftUtterance]:
+    """For other caption formats, whose speakers and word times are written as WebVTT would have them."""
+    for cue in cues:
+        cue.lines = [line for line in cue.lines if line.strip()]
+    return list(_fragments([cue for cue in cues if _shown(cue)]))
+
+
+def _from_teams(text: str) -> str:
+    """Teams' older Word files put the name on a line of its own, and write 50 ms as ".50"."""
+    timing = r"(\d+:\d+:\d+)\.(\d+) --> (\d+:\d+:\d+)\.(\d+)"
+    return re.sub(
+        rf"(?m)^{timing} *\n(?:(.{{1,100}})\n(?!\d+:\d+:\d)(?=.))?",
+        lambda cue: (
+            f"{cue[1]}.{cue[2]:0>3} --> {cue[3]}.{cue[4]:0>3}\n" + (f"<v {cue[5]}>" if cue[5] else "")
+        ),
+        text,
+    )
 
 
 def _plain(line: str) -> str:

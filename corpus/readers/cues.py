@@ -60,6 +60,14 @@ def seconds(clock: str) -> float | None:
     return int(parts[1] or 0) * 3600 + int(parts[2]) * 60 + float(f"{parts[3]}.{parts[4] or 0}")
 
 
+def stamp(time: float) -> str:
+    """A time as WebVTT writes it inside a cue, or nothing if it is unknown."""
+    if not 0 <= time <= MAX_SECONDS:
+        return ""
+    minutes, milliseconds = divmod(round(time * 1000), 60_000)
+    return f"<{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}>"
+
+
 def _is_id(line: str, opens_block: bool, webvtt: bool, numbered: bool) -> bool:
     """Whether the line above a cue's times names it, or is the end of a cue with no blank line after it."""
     return (opens_block and (webvtt or line.isdigit())) or (numbered and line.isdigit())

@@ -64,6 +64,10 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     annotations: list[DraftAnnotation] | None = None
 
 
+def from_ms(time: float | None) -> float | None:
+    return None if time is None else time / 1000
+
+
 def as_text(name: Name) -> str:
     if isinstance(name, float) and name.is_integer():
         name = int(name)

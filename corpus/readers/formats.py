@@ -4,11 +4,26 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from corpus.readers import bundle, captions, table, whisper, whisper_cpp
+from corpus.readers import bundle, captions, elan, nist, table, textgrid, ttml, typed
+from corpus.readers.details import is_video_info
 from corpus.readers.draft import Draft
 from corpus.readers.faults import Fault, shortened
+from corpus.readers.labelled import label_studio, streamhover
+from corpus.readers.markup import root_name
 from corpus.readers.options import Inspection
 from corpus.readers.source import Source
+from corpus.readers.vendors import (
+    assemblyai,
+    aws,
+    azure,
+    deepgram,
+    google,
+    podcast,
+    rev,
+    whisper,
+    whisper_cpp,
+    youtube,
+)
 
 
 class Reader(Struct, frozen=True):
@@ -22,12 +37,46 @@ class Reader(Struct, frozen=True):
     describe: Callable[[Source, Inspection], None] | None = None
 
 
-READERS = {
+# The first to recognise a file reads it. JSON formats look only at a bundle's first line, so it is never
+# loaded whole.
+JSON_READERS = {
+    "assemblyai": Reader("AssemblyAI", ".json", assemblyai.recognises, assemblyai.read),
+    "podcast-json": Reader("Podcasting 2.0", ".json", podcast.recognises, podcast.read),
     "whisper-json": Reader("Whisper JSON", ".json", whisper.recognises, whisper.read),
-    "bundle": Reader("Recording bundle", ".jsonl .ndjson", bundle.recognises, bundle.read, recut=False),
     "whisper-cpp": Reader("whisper.cpp JSON", ".json", whisper_cpp.recognises, whisper_cpp.read),
+    "aws": Reader("Amazon Transcribe", ".json", aws.recognises, aws.read),
+    "aws-call-analytics": Reader("Amazon Call Analytics", ".json", aws.recognises_call, aws.read_call),
+    "azure": Reader("Azure Speech", ".json", azure.recognises, azure.read),
+    "deepgram": Reader("Deepgram", ".json", deepgram.recognises, deepgram.read),
+    "google": Reader("Google Speech-to-Text", ".json", google.recognises, google.read),
+    "rev": Reader("Rev AI", ".json", rev.recognises, rev.read),
+    "json3": Reader("YouTube json3", ".json3", youtube.recognises_json3, youtube.read_json3),
+    "youtube-transcript-api": Reader(
+        "youtube-transcript-api", ".json", youtube.recognises_snippets, youtube.read_snippets
+    ),
+    "label-studio": Reader(
+        "Label Studio export", ".json", label_studio.recognises, label_studio.read, recut=False
+    ),
+    "bundle": Reader("Recording bundle", ".jsonl .ndjson", bundle.recognises, bundle.read, recut=False),
+}
+TEXT_READERS = {
+    "ttml": Reader("TTML", ".ttml .dfxp .xml", ttml.recognises, ttml.read),
+    "eaf": Reader("ELAN", ".eaf", elan.recognises, elan.read, describe=elan.describe),
+    "textgrid": Reader(
+        "Praat TextGrid", ".textgrid", textgrid.recognises, textgrid.read, describe=textgrid.describe
+    ),
     "captions": Reader("WebVTT or SRT", ".vtt .srt", captions.recognises, captions.read),
     "table": Reader("Table", ".csv .tsv .xlsx", table.recognises, table.read, describe=table.describe),
+    "stm": Reader("STM", ".stm", nist.recognises_stm, nist.read_stm),
+    "ctm": Reader("CTM", ".ctm", nist.recognises_ctm, nist.read_ctm),
+    "typed": Reader("Typed transcript", ".txt .docx", typed.recognises, typed.read),
+}
+READERS = {
+    **JSON_READERS,
+    **TEXT_READERS,
+    "streamhover": Reader(
+        "StreamHover dataset", ".pkl", streamhover.recognises, streamhover.read, recut=False
+    ),
 }
 FORMATS = {name: reader.title for name, reader in READERS.items()}
 """Each format's name for `--format`, with its title for people."""
@@ -40,9 +89,16 @@ def format_of(source: Source) -> str:
         return chosen
     if source.office == "Excel":
         return "table"
-    for name, reader in READERS.items():
+    if streamhover.recognises(source):
+        return "streamhover"
+    if is_video_info(source):
+        raise Fault("this holds a video's details but no speech. Add it together with the video's captions")
+    for name, reader in (JSON_READERS if source.is_json else TEXT_READERS).items():
         if reader.recognises(source):
             return name
-    if not source.is_json and table.could_be(source):
+    unknown = "this is not a transcript in a format that Earmark reads"
+    if source.is_json or root_name(source.text):
+        raise Fault(unknown)
+    if table.could_be(source):
         return "table"
-    raise Fault("this is not a transcript in a format that Earmark reads. If it is, name one with --format")
+    raise Fault(f"{unknown}. For plain text with no names or times, give --format typed")

@@ -11,6 +11,7 @@ from typing import Literal
 
 from corpus.readers.archives import DAMAGE, ZIP_OPENINGS, check_zip_member
 from corpus.readers.faults import MAX_DOCUMENT_BYTES, MAX_LINES, MEGABYTE, Fault
+from corpus.readers.markup import check_no_entities
 
 Kind = Literal["Word", "Excel"]
 Row = tuple[int, list[str]]
@@ -104,8 +105,7 @@ def _package(path: Path, kind: Kind) -> Iterator[io.BytesIO]:
                     raise _too_large()
                 with packed.open(member) as part:
                     content = part.read(member.file_size if is_xml else 0)
-                if b"<!ENTITY" in content:
-                    raise Fault("the XML declares entities, which are not allowed")
+                check_no_entities(content)
                 unpacked.writestr(member.filename, content)
         with warnings.catch_warnings(action="ignore"):
             yield copy

@@ -77,6 +77,8 @@ def _end_at_next_caption(fragments: Sequence[Utterance]) -> None:
     if 2 * len(lingering) > len(fragments):
         for shown, following in lingering:
             shown.end_ms = following.start_ms
+            for word in shown.words:
+                word.end_ms = max(word.start_ms, min(word.end_ms, shown.end_ms))
 
 
 def _pieces(fragment: Utterance, language: Language) -> list[Piece]:

@@ -131,7 +131,21 @@ class Source:
     def json(self) -> list[tuple[int, Any]]:
         return list(json_values(self.text))
 
+    def fields_in(self, field: str) -> frozenset[str]:
+        """The names in a field that holds an object, or in the first object of its list."""
+        value = self.json[0][1][field] if field in self.fields and "utterances" not in self.fields else None
+        first = value[0] if isinstance(value, list) and value else value
+        return frozenset(first if isinstance(first, dict) else ())
+
+    def json_as(self, shape: type[Shape]) -> Shape:
+        return shaped(self.only_json_value(), shape, None)
+
+    def json_list(self, shape: type[Shape]) -> list[Shape]:
+        return [shaped(value, shape, line) for line, value in self.json]
+
     def only_json_value(self) -> Any:
+        if not self.json:
+            raise Fault("the JSON is an empty list")
         if len(self.json) > 1:
             raise Fault("a second transcript starts here. Save each in a file of its own", self.json[1][0])
         return self.json[0][1]
@@ -182,6 +196,13 @@ def json_values(text: str, line: int = 1) -> Iterator[tuple[int, Any]]:
         raise Fault(TOO_DEEP, line) from None
     except ValueError:
         raise Fault("the JSON holds a number that is too long", line) from None
+
+
+def folded(value: Any, depth: int = 16) -> Any:
+    """With "startTime", "StartTime" and "start_time" all as "starttime"."""
+    if depth and isinstance(value, dict):
+        return {name.replace("_", "").lower(): folded(each, depth - 1) for name, each in value.items()}
+    return [folded(each, depth - 1) for each in value] if depth and isinstance(value, list) else value
 
 
 def shaped(value: object, shape: type[Shape], line: int | None) -> Shape:

@@ -33,7 +33,7 @@ def named_speakers(cues: Sequence[Sequence[str]]) -> set[str]:
     # Zoom labels every cue, with whatever name people typed.
     if plain.total() >= 0.9 * len(labels) and plain.total() > len(plain):
         return certain | set(plain)
-    names = {name for name in plain if _looks_like_a_name(name)}
+    names = {name for name in plain if looks_like_a_name(name)}
     opens_with_name = bool(labels and labels[0] and _name(labels[0]) in names)
     is_conversation = len(names) > 1 and (
         any(plain[name] > 1 for name in names) or 2 * len(names) >= len(labels)
@@ -53,7 +53,7 @@ def _name(label: re.Match[str]) -> str:
     return (label["bracketed"] or label["numbered"] or label["plain"]).strip()
 
 
-def _looks_like_a_name(label: str) -> bool:
+def looks_like_a_name(label: str) -> bool:
     words = label.partition("(")[0].split()
     if not 1 <= len(words) <= 4 or HEADING.match(label):
         return False

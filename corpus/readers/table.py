@@ -9,7 +9,7 @@ from corpus.readers.grid import Grid, check_width, headed_grids, key, named_colu
 from corpus.readers.options import Inspection, Role
 from corpus.readers.source import Source
 from corpus.readers.table_times import table_seconds
-from corpus.readers.times import milliseconds
+from corpus.readers.times import end_at_next_start, milliseconds
 
 
 def _with_units(names: str) -> list[str]:
@@ -40,11 +40,12 @@ SAMPLE_ROWS = 5
 
 
 def recognises(source: Source) -> bool:
-    return bool(_headed(source))
+    mappings = [_mapping(grid, source) for grid in _headed(source)]
+    return any("text" in mapping or len(mapping) > 2 for mapping in mappings)
 
 
 def could_be(source: Source) -> bool:
-    return shaped_grid(source) is not None
+    return bool(_headed(source) or shaped_grid(source))
 
 
 def describe(source: Source, inspection: Inspection) -> None:
@@ -92,6 +93,8 @@ def read(source: Source) -> Iterator[tuple[int | None, Draft]]:
     if not recordings:
         raise Fault("the table has no row with text")
     for recording, utterances in recordings.items():
+        if mapping.keys().isdisjoint({"end", "duration"}):
+            end_at_next_start(utterances)
         yield (
             first_lines[recording] if recording else None,
             Draft(id=recording or None, utterances=utterances),

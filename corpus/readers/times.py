@@ -22,6 +22,13 @@ def milliseconds(seconds: float | None) -> int:
     return int(seconds * 1000.0 + 0.5)
 
 
+def end_at_next_start(turns: Sequence[DraftUtterance]) -> None:
+    """Where a format stamps only the start of each turn, a turn lasts until the next one."""
+    for turn, following in pairwise(turns):
+        if turn.end is None and turn.start is not None and (following.start or 0) > turn.start:
+            turn.end = following.start
+
+
 def timed_utterances(drafts: Sequence[DraftUtterance], language: Language) -> list[Utterance]:
     count_words = language.count_words
     utterances = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from corpus.readers.draft import Draft, DraftUtterance, DraftWord, Name
-from corpus.readers.source import Source, shaped
+from corpus.readers.source import Source
 
 SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.+\|>")
 
@@ -38,11 +38,11 @@ class Output(Struct):
 
 
 def recognises(source: Source) -> bool:
-    return "transcription" in source.fields
+    return "transcription" in source.fields and "utterances" not in source.fields
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
-    output = shaped(source.only_json_value(), Output, None)
+    output = source.json_as(Output)
     fragments = []
     for segment in output.transcription:
         start, end = _seconds(segment)

@@ -1,11 +1,12 @@
-"""The JSON of OpenAI's Whisper, faster-whisper, whisperX and whisper-timestamped."""
+"""The JSON of OpenAI's Whisper, faster-whisper, whisperX, whisper-timestamped and transformers."""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from corpus.readers.draft import Draft, DraftUtterance, DraftWord, Name
-from corpus.readers.source import Source, shaped
+from corpus.readers.source import Source
+from corpus.readers.words import Spoken, aligned, from_words
 
 # A bundle, Podcasting 2.0 and AssemblyAI may have segments too, and each has one of these beside them.
 NOT_WHISPERS = {"utterances", "version", "confidence"}
@@ -25,10 +26,14 @@ class Segment(Struct):
     end: float | None = None
     speaker: Name = None
     words: list[TimedWord] | None = None
+    timestamp: tuple[float | None, float | None] | None = None
+    """Where the transformers pipeline gives the start and end."""
 
 
 class Result(Struct):
-    segments: list[Segment]
+    segments: list[Segment] = []
+    chunks: list[Segment] = []
+    text: str | None = None
     language: str | None = None
     duration: float | None = None
     words: list[TimedWord] | None = None
@@ -36,18 +41,27 @@ class Result(Struct):
 
 
 def recognises(source: Source) -> bool:
-    return ("segments" in source.fields and source.fields.isdisjoint(NOT_WHISPERS)) or _is_bare_segments(
-        source
+    if source.fields.isdisjoint(NOT_WHISPERS) and not source.fields.isdisjoint({"segments", "chunks"}):
+        return True
+    return (
+        "text" in source.fields_in("segments")
+        or _is_bare_segments(source)
+        or "word" in source.fields_in("words")
     )
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
     if _is_bare_segments(source):
-        result = Result([shaped(value, Segment, line) for line, value in source.json])
+        result = Result(source.json_list(Segment))
     else:
-        result = shaped(source.only_json_value(), Result, None)
+        result = source.json_as(Result)
+    if result.words and not result.segments:
+        words = aligned(result.text or "", [_word(word) for word in result.words])
+        spoken = (Spoken(word.text, word.start, word.end) for word in words)
+        yield None, from_words(spoken, source, stated=result.language)
+        return
     _hand_out_words(result)
-    fragments = [_fragment(segment) for segment in result.segments]
+    fragments = [_fragment(segment) for segment in result.segments or result.chunks]
     yield None, Draft(language=result.language, duration=result.duration, utterances=fragments)
 
 
@@ -73,10 +87,15 @@ def _fragment(segment: Segment) -> DraftUtterance:
     # whisper-timestamped marks a hesitation as "[*]", which the text does not have.
     words = [word for word in segment.words or () if word.text != "[*]"]
     speakers = [segment.speaker, *(word.speaker for word in words)]
+    start, end = segment.timestamp or (segment.start, segment.end)
     return DraftUtterance(
-        start=segment.start,
-        end=segment.end,
+        start=start,
+        end=end,
         speaker=next((speaker for speaker in speakers if speaker is not None), None),
         text=segment.text,
-        words=[DraftWord(word.word or word.text or "", word.start, word.end) for word in words],
+        words=[_word(word) for word in words],
     )
+
+
+def _word(word: TimedWord) -> DraftWord:
+    return DraftWord(word.word or word.text or "", word.start, word.end)

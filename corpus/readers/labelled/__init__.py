@@ -1,0 +1,1 @@
+"""Corpora and exports that come with labels, whose utterances are never re-cut."""

@@ -1,0 +1,102 @@
+"""Turns a recogniser's timed words into phrases, which are then cut into sentences like any captions."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+
+from corpus.readers.draft import Draft, DraftUtterance, DraftWord, Name, as_text
+from corpus.readers.names import known_code
+from corpus.readers.sentences import PUNCTUATED, UNPUNCTUATED
+from corpus.readers.source import Source
+from corpus.text.language import STOPS, Language, language
+
+MOST_WORDS_TO_ALIGN = 300
+
+
+class Spoken(Struct, gc=False):
+    text: str
+    start: float | None = None
+    end: float | None = None
+    speaker: Name = None
+    channel: Name = None
+    attached: bool = False
+    """Punctuation, which belongs to the word before it."""
+
+
+def from_words(
+    words: Iterable[Spoken], source: Source, *, stated: str | None = None, cuts: Collection[float | None] = ()
+) -> Draft:
+    """`stated` is the file's language. `cuts` are the times at which its own utterances start."""
+    spoken = language(code) if (code := known_code(stated)) else source.language
+    kept_cuts = set(cuts) - {None} if source.options.keep_cuts else set()
+    channels: defaultdict[Name, list[Spoken]] = defaultdict(list)
+    for word in words:
+        channel = channels[word.channel]
+        if word.attached and channel:
+            channel[-1].text += word.text.strip()
+        elif word.text.strip():
+            channel.append(word)
+    # Each channel is cut on its own, so that one person's sentence survives the other's "mm-hmm".
+    phrases = [
+        DraftUtterance(
+            start=run[0].start,
+            end=run[-1].end,
+            speaker=speaker_on_channel(run[0].speaker, name if len(channels) > 1 else None),
+            text=spoken.join(word.text for word in run),
+            words=[DraftWord(word.text, word.start, word.end) for word in run],
+        )
+        for name, channel in channels.items()
+        for run in _runs(channel, spoken, kept_cuts)
+    ]
+    return Draft(language=code, utterances=in_time_order(phrases) if len(channels) > 1 else phrases)
+
+
+def speaker_on_channel(speaker: Name, channel: Name) -> str:
+    """Services number the speakers of each channel separately."""
+    name, prefix = as_text(speaker), as_text(channel)
+    return name if name.startswith(prefix) and not name.isdigit() else "-".join(filter(None, (prefix, name)))
+
+
+def in_time_order(phrases: Iterable[DraftUtterance]) -> list[DraftUtterance]:
+    """One with no start stays after the one before it."""
+    placed = []
+    start = 0.0
+    for phrase in phrases:
+        start = start if phrase.start is None else phrase.start
+        placed.append((start, phrase))
+    return [phrase for _, phrase in sorted(placed, key=lambda pair: pair[0])]
+
+
+def aligned(text: str, words: Sequence[DraftWord]) -> list[DraftWord]:
+    """Gives written words the times of the spoken ones, where "0030" was "zero zero three zero"."""
+    written = [DraftWord(word) for word in text.split()]
+    if len(written) < 2 or not 0 < len(words) <= MOST_WORDS_TO_ALIGN >= len(written):
+        return list(words)
+    bare = [["".join(filter(str.isalnum, word.text.lower())) for word in side] for side in (written, words)]
+    for _, first, after, first_said, after_said in SequenceMatcher(None, *bare, autojunk=False).get_opcodes():
+        if after - first == after_said - first_said:
+            for word, said in zip(written[first:after], words[first_said:after_said], strict=True):
+                word.start, word.end = said.start, said.end
+        elif after > first and after_said > first_said:
+            written[first].start, written[after - 1].end = words[first_said].start, words[after_said - 1].end
+    return written
+
+
+def _runs(words: list[Spoken], spoken: Language, cuts: set[float | None]) -> Iterator[list[Spoken]]:
+    stops = sum(word.text.endswith(STOPS) for word in words)
+    pause = (PUNCTUATED if stops * PUNCTUATED.most_words >= len(words) else UNPUNCTUATED).pause_ms / 1000
+    first = 0
+    for at in range(1, len(words)):
+        word, following = words[at - 1], words[at]
+        if cuts:
+            cut = following.start in cuts and following.start != word.start
+        else:
+            paused = word.end is not None and (following.start or 0) - word.end >= pause
+            cut = paused or spoken.ends_sentence(word.text, following.text)
+        if cut or word.speaker != following.speaker:
+            yield words[first:at]
+            first = at
+    if words:
+        yield words[first:]
