@@ -1,10 +1,17 @@
 """The people, project and recordings that the tests share."""
 
+import io
 import json
+import wave
+from datetime import timedelta
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from annotation.ingest import Source, ingest
+from annotation.models import Assignment
 from annotation.queues import NewQueue, open_queue
 from workspace.credentials import issue_token
 from workspace.jobs.lifecycle import take_job
@@ -41,6 +48,27 @@ def write_bundle(path, recordings):
     return path
 
 
+def silence(seconds):
+    """The bytes of a WAV file."""
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(b"\x80" * 8000 * seconds)
+    return sound.getvalue()
+
+
+def command(*arguments):
+    """Runs a command in this process, and gives what it reports under `--json`."""
+    printed = io.StringIO()
+    call_command(*map(str, arguments), "--json", stdout=printed)
+    return json.loads(printed.getvalue())
+
+
+def let_lapse(assignment):
+    """As if its holder had been away for longer than the lease."""
+    Assignment.objects.filter(pk=assignment["id"]).update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
 def run_jobs():
     """Does the worker's part in this process."""
     while waiting := Job.objects.filter(status=JobStatus.QUEUED).last():
@@ -61,6 +89,12 @@ class Person(APIClient):
         response = getattr(self, method)(f"/api/v1/{path}", body, **options)
         assert response.status_code == status if status else response.status_code < 300, response.content
         return response.json() if response.content else None
+
+    def open(self, path):
+        """Asks for a page, signed in as a browser would be."""
+        if "_auth_user_id" not in self.session:
+            self.force_login(self.user)
+        return self.get(path)
 
     def claim(self, queue, **body):
         return self.call("post", f"queues/{queue.pk}/claim/", body)
@@ -89,6 +123,22 @@ class Team:
 
     def ingest_files(self, *paths):
         return ingest(self.project, [Source(path, path.name) for path in paths])
+
+    def upload(self, files):
+        """Ingests {name: text or bytes} through the API, and gives the finished job."""
+        uploads = [
+            SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+            for name, content in files.items()
+        ]
+        job = self.lead.call("post", "projects/streams/ingest/", {"files": uploads}, 202, format="multipart")
+        run_jobs()
+        return self.lead.call("get", f"jobs/{job['id']}/")
+
+    def release(self, **options):
+        """Makes a release through the API, and gives it once its jobs have ended."""
+        release = self.researcher.call("post", "projects/streams/releases/", options, 202)
+        run_jobs()
+        return self.researcher.call("get", f"releases/{release['id']}/")
 
     def queue(self, kind="summary", **settings):
         return open_queue(self.project, parse({"kind": kind, **settings}, NewQueue))

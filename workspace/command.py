@@ -57,6 +57,8 @@ class EarmarkCommand(BaseCommand):
             epilog=f"example:\n  {self.example}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+        # argparse prints this before each error, and it would bury the one sentence that matters.
+        parser.print_usage = lambda file=None: None  # type: ignore[method-assign]
         if self.reports:
             parser.add_argument("--json", action="store_true", help="print the result as JSON")
         for action in parser._actions:

@@ -1,3 +1,4 @@
+import re
 import uuid
 from pathlib import Path
 from typing import ClassVar
@@ -9,9 +10,12 @@ from django.utils import timezone
 
 
 class People(BaseUserManager["User"]):
+    def named(self, username: str) -> "models.QuerySet[User]":
+        """In any letter case, since phones capitalise what is typed. SQLite's `iexact` knows only ASCII."""
+        return self.filter(username__iregex=f"^{re.escape(username)}$")
+
     def get_by_natural_key(self, username: str | None) -> "User":
-        # Phones capitalise the first letter of whatever is typed.
-        return self.get(username__iexact=username)
+        return self.named(username or "").get()
 
 
 class User(AbstractBaseUser):

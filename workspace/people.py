@@ -10,14 +10,14 @@ from workspace.models import Membership, Project, Role, User
 USERNAME = re.compile(r"\w[\w.@+-]{0,149}")
 
 
-def leads_every_project_of(lead: User, person: User) -> bool:
-    led = Project.objects.filter(memberships__user=lead, memberships__role=Role.LEAD)
+def leads_every_project_of(lead_id: int, person: User) -> bool:
+    led = Project.objects.filter(memberships__user=lead_id, memberships__role=Role.LEAD)
     return not person.memberships.exclude(project__in=led).exists()
 
 
 def require_guardian(lead: User, person: User) -> None:
     """Whoever can sign in as a person reaches all of that person's projects, so must lead them all."""
-    if not leads_every_project_of(lead, person):
+    if not leads_every_project_of(lead.pk, person):
         raise Forbidden(
             f"{person.username} also belongs to a project that you do not lead, "
             "so ask whoever runs the server to use `earmark user`.",
@@ -31,7 +31,7 @@ def add_member(project: Project, username: str, role: Role, *, by: User | None =
     username = User.normalize_username(username.strip())
     if not USERNAME.fullmatch(username):
         raise Refused("A name is letters, digits and . @ + - _ with no spaces.", field="username")
-    user = User.objects.filter(username__iexact=username).first()
+    user = User.objects.named(username).first()
     if user is None:
         user = User(username=username)
         user.set_unusable_password()

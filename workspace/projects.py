@@ -5,14 +5,18 @@ from django.utils.text import slugify
 
 from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import Membership, Project, Role, User
-from workspace.shapes import Name, parse
 from workspace.wording import listed
+
+LONGEST_NAME = 100
 
 
 def slug_of(name: str) -> str:
-    slug = slugify(parse(name, Name), allow_unicode=True)
-    if not slug:
-        raise Refused("A project's name needs a letter or a digit.", field="name")
+    slug = slugify(name, allow_unicode=True)
+    if not slug or max(len(name), len(slug)) > LONGEST_NAME:
+        raise Refused(
+            f"A project's name needs a letter or a digit, and at most {LONGEST_NAME} characters.",
+            field="name",
+        )
     return slug
 
 

@@ -1,7 +1,7 @@
 """What API views share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
@@ -10,7 +10,7 @@ from django.db.models import Model
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from django_filters.rest_framework import DjangoFilterBackend
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import generics, pagination, serializers
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
@@ -81,6 +81,9 @@ class Listing(Endpoint, generics.ListAPIView[Row]):
 
 
 def struct_field(shape: Any, **options: Any) -> serializers.JSONField:
-    """A JSON column, documented by the Struct that it stores."""
+    """A JSON column, documented by the Struct that it stores, or by a union of them."""
+    if choices := get_args(shape):
+        name = "Or".join(choice.__name__ for choice in choices)
+        shape = PolymorphicProxySerializer(name, list(choices), resource_type_field_name=None)
     describe: Callable[[Any], Any] = extend_schema_field(shape)
     return describe(type("StructField", (serializers.JSONField,), {}))(read_only=True, **options)  # type: ignore[no-any-return]

@@ -68,7 +68,7 @@ class MemberLink(Endpoint):
         """Make a sign-in link for a member who is new or has lost their password."""
         user = find(Membership.objects.all(), self.caller, Ability.MANAGE, pk=id).user
         people.require_guardian(self.caller, user)
-        link = credentials.sign_in_link(user, request.build_absolute_uri("/").rstrip("/"))
+        link = credentials.sign_in_link(user, request.build_absolute_uri("/").rstrip("/"), by=self.caller)
         return Response(SignInLink(user.username, link))
 
 
