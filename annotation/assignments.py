@@ -15,7 +15,7 @@ from annotation.kinds.registry import KINDS
 from annotation.material import material_of
 from annotation.models import HAS_ROOM, Assignment, Label, Queue, SkipReason, Status, Task
 from annotation.pools import kept_apart, pool_of, queues_for
-from annotation.sharing import fit_sample_to_pool
+from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import fill_queues
 from corpus.models import Clip, Recording
 from workspace.database import Compiled, atomic_in_turn, by_id
@@ -70,7 +70,7 @@ def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | N
 
 def _next_assignment(user: User, queue: Queue, after: int | None) -> Assignment | None:
     slots.free_lapsed(queue.pk)
-    fit_sample_to_pool(queue)
+    follow_pool(queue)
     unfinished = [each for each in _unfinished.objects(user.pk, queue.pk) if each.pk != after]
     if held := [each for each in unfinished if each.status == Status.OPEN]:
         return _renewed(held[0])
@@ -204,7 +204,7 @@ def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
     row.update(status=Status.SKIPPED, skip_reason=skipping.reason, skip_note=skipping.note)
     if assignment.task.assignments.filter(status=Status.SKIPPED).count() >= SKIPS_TO_SET_ASIDE:
         Task.objects.filter(pk=assignment.task_id).update(set_aside=True)
-    fit_sample_to_pool(assignment.queue)
+    share_tasks(assignment.queue)
 
 
 @atomic_in_turn()

@@ -26,6 +26,8 @@ class Queue(models.Model):
     pool = models.ManyToManyField(User, related_name="pooled_queues")
     apart = models.BooleanField(default=True)
     """For a kind that follows another: whether the people of that kind's queues stay out of this one."""
+    shared_among = models.JSONField(default=list)
+    """The pool's ids when whole recordings were last shared out."""
     paused = models.BooleanField(default=False)
     guideline_version = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -79,6 +81,16 @@ class Task(models.Model):
                 fields=["queue", "id"], condition=HAS_ROOM & Q(reopened=True), name="reopened_tasks"
             ),
         ]
+
+
+class Share(models.Model):
+    """Keeps a task of a whole recording for one person."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "user"], name="one_share_a_person")]
 
 
 class Status(models.TextChoices):

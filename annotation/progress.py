@@ -7,6 +7,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.utils import timezone
 from msgspec import Struct
 
+from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, Assignment, Label, Queue, Status, Task
 from annotation.slots import next_task
 from workspace.models import User
@@ -84,9 +85,11 @@ def standing_of(user: User, queue: Queue) -> Standing:
     theirs = queue.assignments.filter(user=user)
     resumable = Q(status=Status.OPEN) | Q(status=Status.LAPSED, task__in=Task.objects.filter(HAS_ROOM))
     in_hand = theirs.filter(resumable).exists()
+    # Someone new to the pool is given their share by their first claim.
+    unshared = KINDS[queue.kind].whole_recording and user.pk not in queue.shared_among
     abandoned = queue.assignments.filter(status=Status.OPEN, lease_until__lt=timezone.now())
     return Standing(
         labels=theirs.filter(status=Status.SUBMITTED).count(),
         in_hand=in_hand,
-        has_more=in_hand or next_task(queue, user) is not None or abandoned.exists(),
+        has_more=in_hand or unshared or next_task(queue, user) is not None or abandoned.exists(),
     )

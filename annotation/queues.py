@@ -12,7 +12,7 @@ from annotation import slots
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Guidelines, Label, Queue, Status, Task
 from annotation.pools import kept_apart, pool_of
-from annotation.sharing import fit_sample_to_pool
+from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import add_tasks
 from corpus.selection import Filters, require_clips, select
 from workspace.errors import Conflict, Refused
@@ -90,7 +90,10 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
         _set_overlap(queue, changes.overlap)
     queue.save()
     _refuse_mixed_pools(queue)
-    fit_sample_to_pool(queue)
+    # A named pool also takes its people out of the pools that are kept apart from it.
+    for each in queue.project.queues.all():
+        follow_pool(each)
+    queue.refresh_from_db()
 
 
 @transaction.atomic
@@ -141,5 +144,7 @@ def _set_overlap(queue: Queue, overlap: int | None) -> None:
     queue.overlap = overlap
     # Work that is done or in hand keeps its slot.
     queue.tasks.filter(shared=True).update(overlap=Greatest(Value(overlap or 1), F("taken")))
-    if not whole_recording:
+    if whole_recording:
+        share_tasks(queue, afresh=True)
+    else:
         queue.tasks.filter(shared=True).update(reopened=True)

@@ -11,7 +11,7 @@ class Lot(NamedTuple):
     length: int
     room: int
     holders: frozenset[int]
-    """Those who have it in hand or have labelled it."""
+    """Those who have it in their share or in hand, or have labelled it."""
     skippers: frozenset[int]
 
 

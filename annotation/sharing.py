@@ -1,11 +1,12 @@
-"""Who gets which task in a queue of whole recordings.
-
-Shares are worked out at each claim and never stored, so they follow the pool as it changes.
-"""
+"""Who gets which task in a queue of whole recordings. Call the functions that write inside a transaction."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from annotation.models import Queue, Status, Task
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.kinds.registry import KINDS
+from annotation.models import HAS_ROOM, Queue, Share, Status, Task
 from annotation.pools import pool_of
 from annotation.shares import Lot, share_out
 from workspace.models import User
@@ -13,43 +14,54 @@ from workspace.models import User
 
 def next_in_share(queue: Queue, user: User) -> int | None:
     """The first task in this person's share, or one that someone else gave up."""
-    pool = pool_ids(queue)
-    holders, skippers = _people_by_task(queue)
-    lots, given_up = [], []
-    rows = queue.tasks.filter(set_aside=False)
-    for task, length, shared, overlap, taken, reopened in rows.values_list(
-        "id", "recording__duration_ms", "shared", "overlap", "taken", "reopened"
-    ):
-        if shared and queue.overlap is None:
-            overlap = _everyone(pool, holders[task], skippers[task])
-        lots.append(Lot(task, length, overlap - taken, frozenset(holders[task]), frozenset(skippers[task])))
-        if reopened and overlap > taken and user.pk not in holders[task] | skippers[task]:
-            given_up.append(task)
-    return min([*share_out(lots, pool).get(user.pk, []), *given_up], default=None)
+    theirs = Exists(Share.objects.filter(task=OuterRef("pk"), user=user))
+    held = Exists(queue.assignments.filter(task=OuterRef("pk"), user=user))
+    tasks = queue.tasks.filter(HAS_ROOM, Q(reopened=True) | theirs, ~held)
+    return tasks.order_by("id").values_list("id", flat=True).first()
 
 
-def fit_sample_to_pool(queue: Queue) -> None:
-    """Where the sample goes to everyone, gives its tasks a slot for each. Call it in a transaction."""
-    if queue.overlap is None:
-        pool = pool_ids(queue)
-        holders, skippers = _people_by_task(queue)
-        for task, overlap in queue.tasks.filter(shared=True).values_list("id", "overlap"):
-            if overlap != (wanted := _everyone(pool, holders[task], skippers[task])):
-                Task.objects.filter(pk=task).update(overlap=wanted)
+def follow_pool(queue: Queue) -> None:
+    """People join and leave a project without the queue's hearing of it, so each claim looks."""
+    if KINDS[queue.kind].whole_recording and _pool_ids(queue) != queue.shared_among:
+        share_tasks(queue)
 
 
-def pool_ids(queue: Queue) -> set[int]:
-    return set(pool_of(queue).values_list("id", flat=True))
+def share_tasks(queue: Queue, *, afresh: bool = False) -> None:
+    """Gives out the tasks that are in nobody's share. Shares move only when the pool changes, or `afresh`."""
+    if not KINDS[queue.kind].whole_recording:
+        return
+    pool, shares = _pool_ids(queue), Share.objects.filter(task__queue=queue)
+    if afresh or pool != queue.shared_among:
+        shares.delete()
+        queue.shared_among = pool
+        queue.save(update_fields=["shared_among"])
+    people = queue.assignments.values_list("task_id", "user_id")
+    holders = _by_task(people.filter(status__in=[Status.OPEN, Status.SUBMITTED]))
+    skippers = _by_task(people.filter(status=Status.SKIPPED))
+    given = _by_task(shares.values_list("task_id", "user_id"))
+    lots = []
+    rows = queue.tasks.values_list("id", "recording__duration_ms", "shared", "overlap")
+    for task, length, shared, overlap in rows:
+        everyone = max(len(holders[task] | (set(pool) - skippers[task])), 1)
+        if shared and queue.overlap is None and overlap != everyone:
+            overlap = everyone
+            Task.objects.filter(pk=task).update(overlap=overlap)
+        counted_on = holders[task] | (given[task] - skippers[task])
+        room = max(overlap - len(counted_on), 0)
+        lots.append(Lot(task, length, room, frozenset(counted_on), frozenset(skippers[task])))
+    Share.objects.bulk_create(
+        Share(task_id=task, user_id=person)
+        for person, tasks in share_out(lots, pool).items()
+        for task in tasks
+    )
 
 
-def _everyone(pool: set[int], holders: set[int], skippers: set[int]) -> int:
-    return max(len(holders | (pool - skippers)), 1)
+def _pool_ids(queue: Queue) -> list[int]:
+    return sorted(pool_of(queue).values_list("id", flat=True))
 
 
-def _people_by_task(queue: Queue) -> tuple[defaultdict[int, set[int]], defaultdict[int, set[int]]]:
-    holders: defaultdict[int, set[int]] = defaultdict(set)
-    skippers: defaultdict[int, set[int]] = defaultdict(set)
-    rows = queue.assignments.exclude(status=Status.LAPSED).values_list("task_id", "user_id", "status")
-    for task, person, status in rows:
-        (skippers if status == Status.SKIPPED else holders)[task].add(person)
-    return holders, skippers
+def _by_task(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, set[int]]:
+    people = defaultdict(set)
+    for task, person in pairs:
+        people[task].add(person)
+    return people

@@ -9,7 +9,7 @@ from django.db import transaction
 from annotation.follow_on import bases, follow_corrections
 from annotation.kinds.registry import KINDS
 from annotation.models import Queue, Task
-from annotation.sharing import fit_sample_to_pool
+from annotation.sharing import share_tasks
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings
@@ -73,7 +73,7 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         )
         for subject in new
     )
-    fit_sample_to_pool(queue)
+    share_tasks(queue)
 
 
 def _draw_sample(

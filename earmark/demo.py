@@ -58,5 +58,15 @@ def _load_project() -> Project:
             task = queue.tasks.get(recording__key=label["recording"], clip__number=label.get("clip"))
             effort = {"active_ms": label.get("active_seconds", 0) * 1000, "model_made": True}
             submit(user, assign(user, queue, task.pk).pk, label | effort)
+        # Claims skip ahead on the grounds that tasks go out in order, and these did not.
+        queue.tasks.filter(clip__isnull=False).update(reopened=True)
+    _open_the_video(project)
     start_release(project, NewRelease(note="Model-written and model-labelled"))
     return project
+
+
+def _open_the_video(project: Project) -> None:
+    """So that the first clip a visitor is given has a picture."""
+    queue = project.queues.get(kind="summary")
+    task = queue.tasks.get(recording__key="lighthouse-painting", labelled=0)
+    assign(User.objects.get(username=ACCOUNTS[Role.ANNOTATOR]), queue, task.pk)

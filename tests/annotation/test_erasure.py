@@ -1,0 +1,93 @@
+import json
+from pathlib import Path
+
+import pytest
+from django.db import connection
+
+from annotation.models import Assignment, Label, Release
+from corpus.models import Recording
+from tests.cast import command, recording, run_jobs, silence, summary
+
+OFF_TOPIC = {"segments": [{"first": 0, "off_topic": True}]}
+
+
+def erase(team, key, status=202):
+    path = f"recordings/{Recording.objects.get(key=key).pk}/erase/"
+    job = team.lead.call("post", path, {"reason": "Consent was withdrawn."}, status)
+    run_jobs()
+    return job
+
+
+def release(team, **options):
+    made = team.researcher.call("post", "projects/streams/releases/", options)
+    run_jobs()
+    return Release.objects.get(pk=made["id"])
+
+
+def test_work_of_every_kind_goes_with_the_recording_and_the_rest_stays(team):
+    team.ingest(recording("gone"), recording("kept", annotations=[summary("a", [1])]))
+    summaries = team.queue()
+    paragraphs, chapters = team.queue("paragraphs", pool=["annotator"]), team.queue("chapters")
+    team.annotator.submit(team.annotator.claim(summaries))
+    team.annotator.submit(team.annotator.claim(paragraphs), OFF_TOPIC)
+    in_hand = team.colleague.claim(chapters)
+    assert team.lead.call("get", "projects/streams/agreement/")["statistics"]["labels"] == 2
+
+    erase(team, "gone")
+
+    assert list(Label.objects.values_list("recording__key", flat=True)) == ["kept"]
+    assert not Assignment.objects.exists()
+    team.colleague.submit(in_hand, OFF_TOPIC, 404)
+    assert team.lead.call("get", "projects/streams/agreement/")["statistics"]["labels"] == 1
+
+
+def test_only_the_releases_that_hold_it_are_withdrawn_wherever_they_were_written(team):
+    team.ingest(recording("gone"), recording("kept"))
+    holding, other = release(team), release(team, filters={"keywords": ["kept"]})
+    outside = team.folder / "outside"
+    command("release", "streams", "--out", outside)
+    (outside / "notes.txt").write_text("Mine.")
+
+    job = erase(team, "gone")
+
+    assert team.lead.call("get", f"jobs/{job['id']}/")["result"] == {"withdrawn": [3, 1]}
+    for folder, left in [(holding.folder, ["manifest.json"]), (outside, ["manifest.json", "notes.txt"])]:
+        assert sorted(path.name for path in folder.rglob("*") if path.is_file()) == left
+        assert json.loads((folder / "manifest.json").read_text())["withdrawn"] == "Consent was withdrawn."
+    team.researcher.call("get", f"releases/{holding.pk}/download/", status=409)
+    assert team.researcher.get(f"/api/v1/releases/{other.pk}/download/").status_code == 200
+
+
+def test_it_waits_for_a_release_that_is_being_made(team):
+    team.ingest(recording("gone"))
+    team.researcher.call("post", "projects/streams/releases/", {})
+    erase(team, "gone", 409)
+    assert Recording.objects.count() == 1
+
+
+def test_media_goes_with_the_last_recording_that_uses_it(team):
+    sound = team.folder / "both.wav"
+    sound.write_bytes(silence(1))
+    team.ingest(recording("one", media=sound.name), recording("two", media=sound.name))
+    team.ingest_files(sound)
+    stored = Path(Recording.objects.first().media.path)
+    erase(team, "one")
+    assert stored.exists()
+    erase(team, "two")
+    assert not stored.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_its_words_are_gone_from_the_files_of_the_database(team):
+    def traces():
+        database = Path(connection.settings_dict["NAME"])
+        return sum(
+            file.read_bytes().count(b"confidential") for file in database.parent.glob(f"{database.name}*")
+        )
+
+    team.ingest(
+        {"id": "gone", "utterances": [{"text": "This is confidential. " * 20}] * 50}, recording("kept")
+    )
+    assert traces()
+    erase(team, "gone")
+    assert not traces()
