@@ -5,12 +5,11 @@ from xml.etree.ElementTree import tostring
 
 from django.utils.safestring import SafeString, mark_safe
 
-from models_bench.run_folder import CurvePoint
-
 MOST_POINTS = 250
 
 
-def loss_curve(curve: list[CurvePoint]) -> SafeString | None:
+def step_chart(title: str, curve: list[tuple[int, float]], *, small: bool = False) -> SafeString | None:
+    """A figure by training step. A long curve is averaged over stretches."""
     if len(curve) < 2:
         return None
     import pygal
@@ -20,21 +19,20 @@ def loss_curve(curve: list[CurvePoint]) -> SafeString | None:
     stride = -(-len(curve) // MOST_POINTS)
     stretches = [curve[start : start + stride] for start in range(0, len(curve), stride)]
     chart = pygal.XY(
-        width=760,
-        height=300,
+        width=380 if small else 760,
+        height=190 if small else 300,
         margin=12,
         css=[],
         js=[],
         show_legend=False,
         show_dots=False,
         show_x_guides=False,
-        max_scale=8,
+        max_scale=5 if small else 8,
         min_scale=3,
         truncate_label=-1,
         x_title="Step",
-        y_title="Loss",
     )
-    chart.add("Loss", [(points[-1].step, fmean(point.loss for point in points)) for points in stretches])
+    chart.add(title, [(points[-1][0], fmean(figure for _, figure in points)) for points in stretches])
     svg = chart.render_tree()
     for definitions in svg.findall("defs"):
         svg.remove(definitions)
@@ -42,6 +40,6 @@ def loss_curve(curve: list[CurvePoint]) -> SafeString | None:
         "viewBox": svg.attrib["viewBox"],
         "class": "chart",
         "role": "img",
-        "aria-label": "Loss by step",
+        "aria-label": f"{title} by step",
     }
     return mark_safe(tostring(svg, encoding="unicode"))

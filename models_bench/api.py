@@ -1,7 +1,9 @@
 """Routes for runs and leaderboards."""
 
+from typing import Any, Literal, get_args
+
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -9,31 +11,77 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.releases import ReleaseEndpoint
-from models_bench.leaderboard import leaderboard, start_scoring
+from models_bench.compare import Comparison
+from models_bench.leaderboard import (
+    Example,
+    compare_entries,
+    examples,
+    leaderboard,
+    ranked_items,
+    start_scoring,
+)
 from models_bench.models import Entry, Run
-from models_bench.run_folder import CurvePoint, RunRecord, read_curve, read_run
-from models_bench.runs import NewRun, resume_run, start_run
-from models_bench.score import Scores
+from models_bench.registry import TRAINABLE, Task
+from models_bench.run_folder import LEVELS, Level
+from models_bench.runs import NewRun, Training, resume_run, start_run, training_of
+from models_bench.score import AnyScores
 from workspace.access import Ability, find
-from workspace.api.base import Endpoint, Listing, struct_field, uploads
+from workspace.api.base import Endpoint, Listing, Pages, struct_field, uploads
 from workspace.api.jobs import JobSerializer
 from workspace.errors import Conflict
 from workspace.models import JobStatus
-from workspace.shapes import Id
+from workspace.shapes import Id, parse, plain
+
+
+class ModelChoice(Struct):
+    name: str
+    task: Task
+    description: str
+    presets: dict[str, dict[str, Any]]
+    """Each preset's settings, the default first."""
+
+
+class ModelChoices(Struct):
+    results: list[ModelChoice]
+
+
+class Models(Endpoint):
+    @extend_schema(responses=ModelChoices)
+    def get(self, request: Request) -> Response:
+        """The models that can be trained."""
+        choices = [
+            ModelChoice(name, model.task, model.description, plain(model.preset_settings))
+            for name, model in TRAINABLE.items()
+        ]
+        return Response(ModelChoices(choices))
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
     status = serializers.ChoiceField(JobStatus.choices, source="job.status")
+    withdrawn = serializers.CharField(
+        source="release.withdrawn", help_text="Why its release was withdrawn, if it was."
+    )
 
     class Meta:
         model = Run
-        fields = ["id", "release", "model", "preset", "seed", "settings", "job", "status"]
+        fields = [
+            "id",
+            "release",
+            "model",
+            "level",
+            "preset",
+            "seed",
+            "settings",
+            "job",
+            "status",
+            "withdrawn",
+        ]
 
 
 class Runs(Listing[Run]):
-    queryset = Run.objects.select_related("job")
+    queryset = Run.objects.select_related("job", "release").defer("release__manifest")
     serializer_class = RunSerializer
-    filterset_fields = ["model"]
+    filterset_fields = ["model", "level"]
 
     def get_queryset(self) -> QuerySet[Run]:
         return super().get_queryset().filter(project=self.project(Ability.RESEARCH))
@@ -60,18 +108,6 @@ class OneRun(RunEndpoint):
         return Response(RunSerializer(self.run()).data)
 
 
-class Training(Struct):
-    curve: list[CurvePoint]
-    record: RunRecord | None
-    """Null until the run has finished."""
-
-
-def training_of(run: Run) -> Training:
-    return Training(
-        read_curve(run.folder), read_run(run.folder) if run.job.status == JobStatus.SUCCEEDED else None
-    )
-
-
 class RunTraining(RunEndpoint):
     @extend_schema(responses=Training)
     def get(self, request: Request, id: int) -> Response:
@@ -89,11 +125,12 @@ class ResumeRun(RunEndpoint):
 
 
 class EntrySerializer(serializers.ModelSerializer[Entry]):
-    scores = struct_field(Scores)
+    scores = struct_field(AnyScores)
+    level = serializers.ChoiceField(LEVELS, allow_null=True)
 
     class Meta:
         model = Entry
-        fields = ["id", "origin", "key", "name", "scores"]
+        fields = ["id", "task", "level", "origin", "key", "name", "scores"]
 
 
 class Scoring(Struct, forbid_unknown_fields=True):
@@ -101,11 +138,20 @@ class Scoring(Struct, forbid_unknown_fields=True):
     """Without it, only the baselines are scored."""
 
 
+class BoardQuery(Struct):
+    task: Task | None = None
+    level: Level | None = None
+
+
 class Leaderboard(ReleaseEndpoint):
-    @extend_schema(responses=EntrySerializer(many=True))
+    @extend_schema(
+        parameters=[OpenApiParameter("task", enum=get_args(Task)), OpenApiParameter("level", enum=LEVELS)],
+        responses=EntrySerializer(many=True),
+    )
     def get(self, request: Request, id: int) -> Response:
-        """Scores on this release's test split, best first."""
-        return Response(EntrySerializer(leaderboard(self.release()), many=True).data)
+        """Scores on this release's test split, best first within each task and level."""
+        release, asked = self.release(), parse(request.query_params.dict(), BoardQuery, from_text=True)
+        return Response(EntrySerializer(leaderboard(release, asked.task, asked.level), many=True).data)
 
     @extend_schema(request=Scoring, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
@@ -119,6 +165,9 @@ class Leaderboard(ReleaseEndpoint):
 
 class PredictionsFile(serializers.Serializer[None]):
     file = serializers.FileField()
+    level = serializers.ChoiceField(
+        LEVELS, required=False, help_text="Of keyphrases or boundaries (paragraphs)."
+    )
 
 
 class Predictions(ReleaseEndpoint):
@@ -127,5 +176,51 @@ class Predictions(ReleaseEndpoint):
     @extend_schema(request=PredictionsFile, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Score predictions that were made elsewhere, in the format of `earmark predict`."""
-        job = start_scoring(self.release(), self.caller, upload=uploads(request, "file")[0])
+        release, upload = self.release(), uploads(request, "file")[0]
+        level = parse({"level": request.POST.get("level") or None}, BoardQuery).level
+        job = start_scoring(release, self.caller, upload=upload, level=level)
         return Response(JobSerializer(job).data, status=202)
+
+
+class EntryEndpoint(Endpoint):
+    def entry(self, name: str = "id") -> Entry:
+        return find(Entry.objects.all(), self.caller, Ability.RESEARCH, pk=self.kwargs[name])
+
+
+class EntryComparison(EntryEndpoint):
+    @extend_schema(responses=Comparison)
+    def get(self, request: Request, id: int, other: int) -> Response:
+        """A paired comparison of two entries of one leaderboard."""
+        return Response(compare_entries(self.entry(), self.entry("other")))
+
+
+class ExampleQuery(Struct):
+    order: Literal["worst", "best"] = "worst"
+
+
+class ExamplePages(Pages):
+    page_size, max_page_size = 20, 100
+
+
+class ExamplePage(Struct):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[Example]
+
+
+class EntryExamples(EntryEndpoint):
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("order", enum=["worst", "best"]),
+            OpenApiParameter("page", int),
+            OpenApiParameter("page_size", int),
+        ],
+        responses=ExamplePage,
+    )
+    def get(self, request: Request, id: int) -> Response:
+        """Each scored clip, segment or recording with its text, reference and prediction, the worst first."""
+        entry, pages = self.entry(), ExamplePages()
+        order = parse(request.query_params.dict(), ExampleQuery, from_text=True).order
+        items = pages.paginate_queryset(ranked_items(entry, order), request) or []
+        return pages.get_paginated_response(examples(entry, items))

@@ -1,10 +1,17 @@
 from pathlib import Path
+from typing import cast, get_args
 
 from django.conf import settings
 from django.db import models
 
 from annotation.models import Release
+from corpus.models import Recording
+from models_bench.registry import Task, trainable
+from models_bench.run_folder import LEVELS, Level
+from models_bench.systems import Board
 from workspace.models import Job, Project
+
+LEVEL_CHOICES = [(level, level) for level in LEVELS]
 
 
 class Run(models.Model):
@@ -13,6 +20,7 @@ class Run(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     release = models.ForeignKey(Release, models.RESTRICT, related_name="runs")
     model = models.CharField(max_length=50)
+    level = models.CharField(max_length=20, choices=LEVEL_CHOICES, null=True)
     preset = models.CharField(max_length=50)
     seed = models.PositiveIntegerField()
     settings = models.JSONField()
@@ -25,6 +33,10 @@ class Run(models.Model):
     @property
     def name(self) -> str:
         return f"{self.model} run {self.pk}"
+
+    @property
+    def board(self) -> Board:
+        return Board(trainable(self.model).task, cast(Level | None, self.level))
 
     @property
     def folder(self) -> Path:
@@ -40,15 +52,46 @@ class Origin(models.TextChoices):
 class Entry(models.Model):
     """One system's scores on a release's test split."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="entries")
     release = models.ForeignKey(Release, models.CASCADE, related_name="entries")
+    task = models.CharField(max_length=20, choices=[(task, task) for task in get_args(Task)])
+    table = models.CharField(max_length=20)
+    """The release's table that it was scored against."""
     origin = models.CharField(max_length=20, choices=Origin)
     key = models.CharField(max_length=50)
     """The baseline's name, the run's id, or the id of the upload's job."""
     name = models.CharField(max_length=200)
+    merit = models.FloatField()
+    """The headline figure, negated where lower is better."""
     scores = models.JSONField()
+    figures = models.JSONField()
+    """With their resamples, so that a comparison reads no release and runs no model."""
 
     class Meta:
         verbose_name = "leaderboard entry"
+        ordering = ["-table", "-task", "-merit", "id"]
         constraints = [
-            models.UniqueConstraint(fields=["release", "origin", "key"], name="one_entry_a_system")
+            models.UniqueConstraint(
+                fields=["release", "task", "table", "origin", "key"], name="one_entry_a_system"
+            )
         ]
+
+    @property
+    def level(self) -> Level | None:
+        return self.table if self.table in LEVELS else None
+
+    @property
+    def board(self) -> Board:
+        return Board(cast(Task, self.task), self.level)
+
+
+class ScoredItem(models.Model):
+    """How an entry did on one clip, segment or recording. The text stays with the recording."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="items")
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="+")
+    first = models.PositiveIntegerField()
+    last = models.PositiveIntegerField()
+    figure = models.FloatField()
+    reference = models.JSONField()
+    predicted = models.JSONField()

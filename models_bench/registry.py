@@ -29,7 +29,7 @@ class Baseline(Struct, frozen=True):
     """`module:name` of a `Summarizer`, an `Extractor` or a `Segmenter`."""
     description: str
     learns: bool = False
-    """The function takes the labelled train split first."""
+    """Then the function takes a release and a level, and gives one of those."""
 
 
 class Trainable(Struct, frozen=True):
@@ -71,6 +71,7 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
         "even": Baseline(f"{_KEYPHRASE}.baselines:even", "Evenly spaced, as often as in training", True),
     },
 }
+BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() for name in baselines))
 
 TRAINABLE = {
     "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
@@ -85,7 +86,7 @@ TRAINABLE = {
 
 
 def is_baseline(name: str) -> bool:
-    return any(name in baselines for baselines in BASELINES.values())
+    return name in BASELINE_NAMES
 
 
 def trainable(model: str) -> Trainable:
@@ -130,7 +131,3 @@ def resolve_settings(model: str, preset: str, settings: dict[str, Any]) -> Struc
     except msgspec.ValidationError as error:
         problem = str(error).replace(" - at `$.", " for `")
         raise Refused(f"A setting is wrong: {problem}.", field="settings") from None
-
-
-def check_settings(model: str, preset: str, settings: dict[str, Any]) -> None:
-    resolve_settings(model, preset, settings)

@@ -1,7 +1,10 @@
 """Training as a job."""
 
+import re
+from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.db import transaction
 from msgspec import Struct
 
@@ -9,38 +12,54 @@ from annotation.models import Release
 from annotation.releases.stored import require_ready
 from models_bench.leaderboard import start_scoring
 from models_bench.models import Run
-from models_bench.registry import check_settings, require_installed, trainable
+from models_bench.registry import level_of, require_installed, resolve_settings
+from models_bench.run_folder import CurvePoint, Level, RunRecord, read_curve, read_run
+from models_bench.systems import Board
 from models_bench.train import train
-from workspace.errors import Conflict
+from workspace.errors import Conflict, Refused
 from workspace.jobs.lifecycle import submit_job
 from workspace.models import Job, JobStatus, User
 from workspace.progress import Progress
 from workspace.shapes import Count
 
+PARAGRAPH_MODEL = "paragraph_model"
+PARAGRAPH_BASELINES = ("tfidf", "yake")
+HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
+
 
 class NewRun(Struct, forbid_unknown_fields=True):
     model: str
+    level: Level | None = None
+    """For keyphrases and boundaries, where it is paragraphs if not given."""
     preset: str = "default"
     seed: Count = 0
     settings: dict[str, Any] = {}
-    """Laid over the preset."""
+    """Laid over the preset. A base model is a hub name, and `paragraph_model` a baseline or a run's id."""
+
+
+class Training(Struct):
+    curve: list[CurvePoint]
+    record: RunRecord | None
+    """Null until the run has finished."""
 
 
 @transaction.atomic
 def start_run(release: Release, new: NewRun, by: User | None = None) -> Run:
     require_ready(release)
-    trainable(new.model)
     require_installed(new.model)
-    check_settings(new.model, new.preset, new.settings)
-    return Run.objects.create(
+    run = Run(
         project=release.project,
         release=release,
         model=new.model,
+        level=level_of(new.model, new.level),
         preset=new.preset,
         seed=new.seed,
         settings=new.settings,
-        job=_submit_training(release, new.model, by),
     )
+    _settings_to_train_with(run)
+    run.job = _submit_training(release, new.model, by)
+    run.save()
+    return run
 
 
 @transaction.atomic
@@ -49,6 +68,7 @@ def resume_run(run: Run, by: User) -> None:
     run.refresh_from_db()
     if run.job.status not in (JobStatus.CANCELLED, JobStatus.FAILED):
         raise Conflict("Only a run that was cancelled or failed can be resumed.")
+    require_ready(run.release)
     run.job = _submit_training(run.release, run.model, by)
     run.save(update_fields=["job"])
 
@@ -59,13 +79,67 @@ def train_job(job: Job, progress: Progress) -> dict[str, int]:
         run.model,
         run.release.folder,
         run.folder,
+        level=run.board.level,
         preset=run.preset,
         seed=run.seed,
-        settings=run.settings,
+        settings=_settings_to_train_with(run),
         progress=progress,
     )
     start_scoring(run.release, job.started_by, run=run)
     return {"run": run.pk}
+
+
+def training_of(run: Run) -> Training:
+    record = read_run(run.folder) if run.job.status == JobStatus.SUCCEEDED else None
+    if record and PARAGRAPH_MODEL in run.settings:
+        # As it was asked for, and not the folder that it stood for.
+        record.settings[PARAGRAPH_MODEL] = run.settings[PARAGRAPH_MODEL]
+    return Training(read_curve(run.folder), record)
+
+
+def _settings_to_train_with(run: Run) -> dict[str, Any]:
+    """A member may not make the server read a folder of their choice, so every free text is a hub name."""
+    settings = dict(run.settings)
+    if PARAGRAPH_MODEL in settings:
+        settings[PARAGRAPH_MODEL] = _paragraph_system(run, str(settings[PARAGRAPH_MODEL]))
+    resolved = resolve_settings(run.model, run.preset, settings)
+    for field in msgspec.structs.fields(resolved):
+        value = getattr(resolved, field.name)
+        if (
+            field.name in settings.keys() - {PARAGRAPH_MODEL}
+            and isinstance(value, str)
+            and _is_free(field.type)
+        ):
+            _require_hub_name(field.name, value)
+    return settings
+
+
+def _is_free(kind: object) -> bool:
+    """Whether a setting of this type takes any text, and not one of a few words."""
+    found = msgspec.inspect.type_info(kind)
+    choices = found.types if isinstance(found, msgspec.inspect.UnionType) else [found]
+    return not any(isinstance(choice, msgspec.inspect.LiteralType) for choice in choices)
+
+
+def _require_hub_name(setting: str, value: str) -> None:
+    if not HUB_NAME.fullmatch(value) or Path(value).exists():
+        raise Refused(
+            f"{setting} must be a name on the Hugging Face hub; only `earmark train` takes a folder.",
+            field="settings",
+        )
+
+
+def _paragraph_system(run: Run, named: str) -> str:
+    if named in PARAGRAPH_BASELINES:
+        return named
+    for other in run.project.runs.filter(job__status=JobStatus.SUCCEEDED):
+        if str(other.pk) == named and other.board == Board("keyphrases", "paragraphs"):
+            return str(other.folder)
+    raise Refused(
+        f"{PARAGRAPH_MODEL} must be {' or '.join(PARAGRAPH_BASELINES)}, "
+        "or the id of one of this project's finished runs for paragraph keyphrases.",
+        field="settings",
+    )
 
 
 def _submit_training(release: Release, model: str, by: User | None) -> Job:

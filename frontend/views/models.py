@@ -1,47 +1,78 @@
-"""The leaderboard and the page of a run."""
+"""The leaderboards, the page of a run, the paired comparison and the error browser."""
 
+from typing import Literal
+
+import msgspec
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
-from frontend.charts import loss_curve
+from annotation.releases.format import Manifest, row_counts
+from frontend.charts import step_chart
+from frontend.findings import finding_rows
+from frontend.marked_text import marked_lines
 from frontend.views.page import InProject, project_page, query, show
-from models_bench.api import training_of
-from models_bench.leaderboard import leaderboard
-from models_bench.models import Origin
+from models_bench.api import ExampleQuery
+from models_bench.compare import Difference
+from models_bench.leaderboard import compare_entries, examples, leaderboard, ranked_items
+from models_bench.models import Entry, Origin
 from models_bench.registry import BASELINES, TRAINABLE
+from models_bench.run_folder import CurvePoint
+from models_bench.runs import PARAGRAPH_BASELINES, training_of
+from models_bench.score import SCORERS
+from models_bench.systems import BOARDS, Board
 from workspace.access import Ability
 from workspace.models import JobStatus
 from workspace.shapes import Id
 
 RUNS_SHOWN = 50
+EXAMPLES_A_PAGE = 10
 
 
-class ReleaseQuery(Struct):
+class LeaderboardQuery(Struct):
     release: Id | None = None
+    table: Literal["summaries", "paragraphs", "chapters"] | None = None
+
+
+class ComparisonQuery(Struct):
+    against: Id | None = None
 
 
 @project_page(Ability.RESEARCH)
 def models(request: InProject) -> HttpResponse:
-    project, asked = request.membership.project, query(request, ReleaseQuery).release
-    ready = project.releases.filter(manifest__isnull=False).defer("manifest")
-    release = get_object_or_404(ready, pk=asked) if asked else ready.first()
+    project, asked = request.membership.project, query(request, LeaderboardQuery)
+    ready = project.releases.filter(manifest__isnull=False, withdrawn="").defer("manifest")
+    release = get_object_or_404(ready, pk=asked.release) if asked.release else ready.first()
     if release is None:
         return show(request, "models", "models")
+    rows = row_counts(msgspec.convert(release.manifest, Manifest))
+    tables = list(dict.fromkeys(board.table for board in BOARDS))
+    with_rows = [each for each in tables if rows[each]["test"]]
+    table = asked.table or (with_rows or tables)[0]
+    boards = [board for board in BOARDS if board.table == table]
+    level, entries = boards[0].level, list(leaderboard(release, table=table))
+    trainable = {name: model for name, model in TRAINABLE.items() if Board(model.task, level) in boards}
+    runs = project.runs.select_related("job", "release").defer("release__manifest")
     latest_scoring = project.jobs.filter(name="score", arguments__release=release.pk).first()
-    entries = leaderboard(release)
     return show(
         request,
         "models",
         "models",
         releases=ready,
         release=release,
-        entries=entries,
+        tables=tables,
+        table=table,
+        level=level,
+        rows=rows[table],
+        boards={board.task: [each for each in entries if each.task == board.task] for board in boards},
+        has_entries=bool(entries),
         baselines=BASELINES,
         scored_runs={int(entry.key) for entry in entries if entry.origin == Origin.RUN},
-        trainable=TRAINABLE,
-        presets=list(dict.fromkeys(preset for model in TRAINABLE.values() for preset in model.presets)),
-        runs=project.runs.select_related("job", "release").defer("release__manifest")[:RUNS_SHOWN],
+        trainable=trainable,
+        presets=list(dict.fromkeys(preset for model in trainable.values() for preset in model.presets)),
+        paragraph_baselines=PARAGRAPH_BASELINES,
+        runs=runs.filter(level=level)[:RUNS_SHOWN],
         scoring=latest_scoring if latest_scoring and latest_scoring.status != JobStatus.SUCCEEDED else None,
     )
 
@@ -51,17 +82,81 @@ def run(request: InProject, id: int) -> HttpResponse:
     project = request.membership.project
     found = get_object_or_404(project.runs.select_related("job", "release"), pk=id)
     training = training_of(found)
+    curve, record = training.curve, training.record
+    measures = dict.fromkeys(name for point in curve for name in point.measures)
     return show(
         request,
         "run",
         "models",
         run=found,
         job=found.job,
-        record=training.record,
-        last_point=training.curve[-1] if training.curve else None,
-        chart=loss_curve(training.curve),
-        entry=found.release.entries.filter(origin=Origin.RUN, key=found.pk).first(),
+        record=record,
+        findings=finding_rows(record.findings) if record else [],
+        last_point=curve[-1] if curve else None,
+        chart=step_chart("Loss", [(point.step, point.loss) for point in curve]),
+        measures={name: step_chart(name, _measured(curve, name), small=True) for name in measures},
+        entry=leaderboard(found.release).filter(origin=Origin.RUN, key=found.pk).first(),
         scoring=project.jobs.filter(
             name="score", arguments__run=found.pk, arguments__release=found.release_id
         ).first(),
     )
+
+
+def _measured(curve: list[CurvePoint], name: str) -> list[tuple[int, float]]:
+    return [(point.step, point.measures[name]) for point in curve if name in point.measures]
+
+
+@project_page(Ability.RESEARCH)
+def comparison(request: InProject, id: int) -> HttpResponse:
+    entry, asked = _entry(request, id), query(request, ComparisonQuery).against
+    others = leaderboard(entry.release, entry.board.task, entry.table).exclude(pk=entry.pk)
+    # Unasked, the best that is not the oracle.
+    against = get_object_or_404(others, pk=asked) if asked else others.exclude(key="oracle").first()
+    compared = compare_entries(entry, against) if against else None
+    return show(
+        request,
+        "comparison",
+        "models",
+        entry=entry,
+        scorer=_words(entry),
+        others=others,
+        against=against,
+        comparison=compared,
+        rows=_with_bars(compared.differences) if compared else [],
+    )
+
+
+def _with_bars(differences: list[Difference]) -> list[tuple[Difference, list[float]]]:
+    """Each interval's low end, value and high end, in percent of one axis that has zero in its middle."""
+    spans = [(each.difference.low, each.difference.value, each.difference.high) for each in differences]
+    reach = max(abs(end or 0) for span in spans for end in span) or 1
+    return [
+        (each, [50 + 47 * end / reach for end in span if end is not None] if None not in span else [])
+        for each, span in zip(differences, spans, strict=True)
+    ]
+
+
+@project_page(Ability.RESEARCH)
+def errors(request: InProject, id: int) -> HttpResponse:
+    entry, order = _entry(request, id), query(request, ExampleQuery).order
+    page = Paginator(ranked_items(entry, order), EXAMPLES_A_PAGE).get_page(request.GET.get("page"))
+    return show(
+        request,
+        "errors",
+        "models",
+        entry=entry,
+        scorer=_words(entry),
+        order=order,
+        page=page,
+        examples=[(example, marked_lines(example)) for example in examples(entry, page)],
+    )
+
+
+def _entry(request: InProject, id: int) -> Entry:
+    entries = request.membership.project.entries.select_related("release")
+    return get_object_or_404(entries.defer("figures", "release__manifest"), pk=id)
+
+
+def _words(entry: Entry) -> dict[str, object]:
+    scorer = SCORERS[entry.board.task]
+    return {"noun": scorer.noun, "headline": scorer.headline, "lower_is_better": scorer.lower_is_better}

@@ -17,7 +17,7 @@ class Recording(Struct, kw_only=True):
     id: str
     language: str
     utterances: list[ReleasedUtterance]
-    """Each has `text`, `speaker`, `word_count`, and `start` and `end` in seconds, which may be `estimated`."""
+    """Their times are seconds, and may be estimated."""
     firsts: list[int] = []
     """Where the reference label's segments start, 0 first. Empty in all that a model is asked about."""
 

@@ -1,6 +1,7 @@
 """Small release folders, written without a database."""
 
 import hashlib
+import json
 from random import Random
 
 import msgspec
@@ -136,7 +137,7 @@ def lesson(name, split, topics=TOPICS):
 
 
 def keyphrase_splits():
-    """For `write_release`: six lessons of four paragraphs and two chapters, one each for validation and test."""
+    """For `write_release`: six lessons, each of four paragraphs in two chapters."""
     splits = ["train"] * 4 + ["validation", "test"]
     return [lesson(f"lesson-{n}", split, TOPICS[n % 4 :] + TOPICS[: n % 4]) for n, split in enumerate(splits)]
 
@@ -155,3 +156,11 @@ def write_release(folder, recordings):
     manifest = Manifest(FORMAT_VERSION, "tests", CLIP_SECONDS, {}, {}, [], files)
     (folder / MANIFEST).write_bytes(msgspec.json.encode(manifest))
     return folder
+
+
+def write_predictions(folder, *rows, name="picks.jsonl"):
+    """A row is a dict, or a line as it is to be written."""
+    (folder / name).write_text(
+        "".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows)
+    )
+    return str(folder / name)

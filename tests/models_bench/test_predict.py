@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from models_bench.predict import predict
-from models_bench.summarize.predictions import Prediction
+from models_bench.predictions import ClipPrediction
 from workspace.errors import Refused
 
 
@@ -28,7 +28,7 @@ def test_the_command_prints_a_line_for_each_clip(bundle, capsys):
 
 def test_the_lengths_of_clips_and_extracts_can_be_set(bundle):
     assert list(predict("longest", bundle, utterances=1, clip_seconds=1000)) == [
-        Prediction("talk", 0, [1], [1])
+        ClipPrediction("talk", 0, [1], [1])
     ]
 
 

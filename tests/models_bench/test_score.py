@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from annotation.agreement.estimate import Estimate
 from models_bench.score import score
-from tests.models_bench.releases import babble, label, recording, write_release
+from tests.models_bench.releases import babble, label, recording, write_predictions, write_release
 from workspace.errors import Refused
 
 SEVEN = [f"{word} two three four five" for word in ("red", "green", "blue", "pink", "grey", "teal", "gold")]
@@ -27,12 +27,6 @@ def release(tmp_path):
 def values(scores, k):
     at = scores.at[k]
     return pytest.approx([at.precision.value, at.recall.value, at.f1.value, at.words.value])
-
-
-def predictions(tmp_path, *rows):
-    path = tmp_path / "picks.jsonl"
-    path.write_text("".join(f"{row if isinstance(row, str) else json.dumps(row)}\n" for row in rows))
-    return str(path)
 
 
 def row(clip, extract, **more):
@@ -72,7 +66,7 @@ def test_rouge_without_abstracts_is_undefined(tmp_path):
 
 
 def test_a_missing_row_is_wrong_and_rows_for_other_clips_are_passed_over(release, tmp_path):
-    file = predictions(tmp_path, "\ufeff" + json.dumps(row(0, [0, 7])), "", row(2, [15]), row(9, [99]))
+    file = write_predictions(tmp_path, "\ufeff" + json.dumps(row(0, [0, 7])), "", row(2, [15]), row(9, [99]))
     scores = score(file, release)
     assert scores.missing_predictions == 1
     assert values(scores, 5) == [0.5, 0.5, 0.5, 3]
@@ -80,7 +74,7 @@ def test_a_missing_row_is_wrong_and_rows_for_other_clips_are_passed_over(release
 
 @pytest.mark.parametrize(("more", "recall"), [({}, 0), ({"ranking": [7, 4, 3, 2, 1]}, 0.25)])
 def test_a_file_is_cut_by_its_ranking_or_else_its_own_order(release, tmp_path, more, recall):
-    scores = score(predictions(tmp_path, row(0, [1, 2, 3, 4, 7], **more)), release)
+    scores = score(write_predictions(tmp_path, row(0, [1, 2, 3, 4, 7], **more)), release)
     assert [scores.at[k].recall.value for k in (3, 4, 5)] == [recall, recall, 0.25]
 
 
@@ -97,7 +91,7 @@ def test_a_file_is_cut_by_its_ranking_or_else_its_own_order(release, tmp_path, m
 )
 def test_a_bad_row_is_named_by_its_line(release, tmp_path, bad, cause):
     with pytest.raises(Refused, match=f"picks.jsonl, line 2: .*{cause}"):
-        score(predictions(tmp_path, row(0, [0]), bad), release)
+        score(write_predictions(tmp_path, row(0, [0]), bad), release)
 
 
 def test_the_command_gives_shares_in_json_and_percentages_in_text(release, capsys):

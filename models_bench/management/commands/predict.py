@@ -5,12 +5,13 @@ import msgspec
 from django.core.management.base import CommandParser
 
 from models_bench.predict import predict
+from models_bench.run_folder import LEVELS
 from models_bench.summarize.clips import EXTRACT_LENGTH
 from workspace.command import EarmarkCommand
 
 
 class Command(EarmarkCommand):
-    help = "Print an extract for each clip of a transcript, as JSON lines."
+    help = "Print a transcript's extracts, keyphrases or segments, as JSON lines."
     example = "earmark predict runs/first talk.vtt > predictions.jsonl"
     needs_database = False
     reports = False
@@ -18,6 +19,12 @@ class Command(EarmarkCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("model", metavar="MODEL", help="a baseline's name or a run's folder")
         parser.add_argument("file", metavar="FILE", type=Path, help="a transcript or a bundle")
+        parser.add_argument(
+            "--level", choices=LEVELS, help="of keyphrases or boundaries (the run's, or paragraphs)"
+        )
+        parser.add_argument(
+            "--segmenter", metavar="RUN", help="cuts a transcript that has no segments (evenly, without one)"
+        )
         parser.add_argument(
             "--utterances", metavar="N", type=int, default=EXTRACT_LENGTH, help="picks a clip (%(default)s)"
         )
@@ -31,6 +38,8 @@ class Command(EarmarkCommand):
             options.model,
             options.file,
             language=options.language,
+            level=options.level,
+            segmenter=options.segmenter,
             utterances=options.utterances,
             clip_seconds=options.clip_seconds,
             progress=self.progress,

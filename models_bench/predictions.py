@@ -1,0 +1,91 @@
+"""The JSON lines that `predict` writes and `score` reads."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from models_bench.registry import Task
+from workspace.errors import Refused
+
+Position = Annotated[int, Meta(ge=0)]
+
+
+class ClipPrediction(Struct, omit_defaults=True):
+    recording: str
+    clip: Position
+    extract: list[Position]
+    """`predict` writes these in time order."""
+    ranking: list[Position] | None = None
+    """The same positions, best first. Without it, `extract` is taken to be best first."""
+
+    def __post_init__(self) -> None:
+        if len(set(self.extract)) < len(self.extract):
+            raise ValueError("`extract` names an utterance twice")
+        if self.ranking is not None and sorted(self.ranking) != sorted(self.extract):
+            raise ValueError("`ranking` must hold the same positions as `extract`")
+
+    @property
+    def name(self) -> str:
+        return f"clip {self.clip} of {self.recording}"
+
+
+class SegmentPrediction(Struct, omit_defaults=True, kw_only=True):
+    recording: str
+    first: Position
+    last: Position | None = None
+
+    @property
+    def name(self) -> str:
+        return f"the segment at utterance {self.first} of {self.recording}"
+
+
+class KeyphrasePrediction(SegmentPrediction, kw_only=True):
+    keyphrases: list[str]
+    """Best first."""
+
+
+Row = TypeVar("Row", bound=ClipPrediction | SegmentPrediction)
+Shape = TypeVar("Shape")
+
+
+def task_of_file(path: Path) -> Task:
+    """What the first row predicts."""
+    for number, fields in _lines(path, dict[str, Any]):
+        if "clip" in fields or "extract" in fields:
+            return "summaries"
+        if "keyphrases" in fields:
+            return "keyphrases"
+        if "first" in fields:
+            return "boundaries"
+        raise Refused(f"{path}, line {number}: expected `clip` and `extract`, or `first`.")
+    raise Refused(f"{path} holds no predictions.")
+
+
+def read_rows(path: Path, shape: type[Row]) -> Iterator[tuple[str, Row]]:
+    """Each row, after the words that say where it is. A row that repeats another is refused."""
+    first_lines: dict[str, int] = {}
+    for number, row in _lines(path, shape):
+        where = f"{path}, line {number}"
+        if first_lines.setdefault(row.name, number) != number:
+            raise Refused(f"{where}: {row.name} is already on line {first_lines[row.name]}.")
+        yield where, row
+
+
+def _lines(path: Path, shape: type[Shape]) -> Iterator[tuple[int, Shape]]:
+    decoder = msgspec.json.Decoder(shape)
+    with path.open("rb") as file:
+        for number, written in enumerate(file, start=1):
+            if not (line := written.removeprefix(codecs.BOM_UTF8).strip()):
+                continue
+            try:
+                yield number, decoder.decode(line)
+            except msgspec.ValidationError as error:
+                raise Refused(f"{path}, line {number}: {error}.") from None
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                raise Refused(
+                    f"{path}, line {number}: expected one JSON object on each line, in UTF-8."
+                ) from None
