@@ -3,9 +3,10 @@
 import io
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.client import Member, require, wait_until
+from benchmarks.client import Failed, Member, require, wait_until
 from benchmarks.generated import CLIPS
 from benchmarks.installation import Finished, Installation, Server
 from benchmarks.measures import Figures, Transfer
@@ -60,6 +61,7 @@ def _stop_scoring(lead: Member, project: str) -> None:
     """A release starts the scoring of the baselines, which would slow the next measure."""
     jobs = f"projects/{project}/jobs/"
     for job in lead.rows(jobs):
-        if not job["finished_at"]:
+        # A job that has ended already refuses.
+        with suppress(Failed):
             lead.call("POST", f"jobs/{job['id']}/cancel/")
     wait_until(lambda: all(job["finished_at"] for job in lead.rows(jobs)), "the scoring to stop")
