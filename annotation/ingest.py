@@ -1,7 +1,8 @@
 """Ingest: transcripts with their labels, and media. Each file is stored whole or not at all."""
 
+import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from django.core.files.uploadedfile import UploadedFile
@@ -12,7 +13,7 @@ from annotation.imported_labels import Incoming, incoming_labels, store_labels
 from annotation.labels import has_work
 from annotation.tasks import fill_queues
 from corpus import recordings
-from corpus.media import MediaMatcher, attach_media, media_type
+from corpus.media import attach_media, media_type
 from corpus.models import Recording
 from corpus.readers import BadFile, read_file
 from corpus.recordings import Prepared
@@ -209,7 +210,7 @@ def _ingest_media(source: Source, matches: list[Recording]) -> FileReport:
         return FileReport(source.name, error=f"{source.name}: {cause}.")
     if not source.path.stat().st_size:
         return FileReport(source.name, error=f"{source.name}: the file is empty.")
-    changed = sum(attach_media(recording, source.path, source.name) for recording in matches)
+    changed = attach_media(matches, source.path, source.name, str(media_type(source.name))[:5], "copy")
     owners = listed(recording.key for recording in matches)
     return FileReport(
         source.name, media=changed, summary=f"{'Media' if changed else 'Already the media'} of {owners}."
@@ -228,3 +229,28 @@ def _summarise(report: FileReport) -> str:
         where = listed(each.recording for each in report.estimated)
         summary += f" Times were missing or faulty, and are estimated, for {count} in {where}."
     return summary
+
+
+def folded(name: str) -> str:
+    """macOS decomposes accents in file names, and few people mind letter case in them."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def base_name(path: str) -> str:
+    return folded(PureWindowsPath(path).name)
+
+
+class MediaMatcher:
+    """Finds the recordings that a media file's name points to."""
+
+    def __init__(self, recordings: list[Recording]) -> None:
+        self._by_file: dict[str, list[Recording]] = {}
+        self._by_key: dict[str, list[Recording]] = {}
+        for recording in recordings:
+            self._by_file.setdefault(base_name(recording.media_name), []).append(recording)
+            self._by_key.setdefault(folded(recording.key), []).append(recording)
+
+    def recordings_for(self, name: str) -> list[Recording]:
+        """Those that name the file, or else the one whose id is its name without the ending."""
+        file = base_name(name)
+        return self._by_file.get(file) or self._by_key.get(PurePosixPath(file).stem, [])

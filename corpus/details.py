@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from django.db import transaction
 from msgspec import Meta, Struct, structs
 
+from corpus.media import link_media
 from corpus.models import Recording
 from corpus.recordings import save_details
 from corpus.splits import place_recordings
@@ -23,6 +24,8 @@ class DetailChanges(Struct, forbid_unknown_fields=True):
     """It counts only until the recording is placed under a split plan."""
     licence: Short | None = None
     source_url: Annotated[str, Meta(max_length=2000)] | None = None
+    media_url: Annotated[str, Meta(max_length=2000)] | None = None
+    """Audio, video or a YouTube page for the browser to play. It takes the place of a media file."""
 
 
 @transaction.atomic
@@ -32,7 +35,10 @@ def edit_details(recording: Recording, changes: DetailChanges) -> None:
             "The source must be an address that starts with https:// or http://.", field="source_url"
         )
     recording.refresh_from_db()
-    for name, value in structs.asdict(changes).items():
+    details = structs.asdict(changes)
+    if (link := details.pop("media_url")) is not None:
+        link_media(recording, link.strip())
+    for name, value in details.items():
         if value is not None:
             setattr(recording, name, value.strip())
     recording.title = recording.title or recording.key

@@ -5,7 +5,13 @@ from corpus.transcript import SPLITS
 from workspace.models import Project
 
 SPLIT_CHOICES = [(split, split) for split in SPLITS]
-HAS_MEDIA = ~models.Q(media="")
+HAS_MEDIA = ~models.Q(media_kind="")
+
+
+class MediaKind(models.TextChoices):
+    AUDIO = "audio"
+    VIDEO = "video"
+    YOUTUBE = "youtube"
 
 
 class Recording(models.Model):
@@ -27,12 +33,31 @@ class Recording(models.Model):
     fingerprint = models.CharField(max_length=64)
     """Changes only with the words, so it finds the same transcript under another id."""
     media_name = models.TextField(blank=True)
-    """The name of the media file that it has or waits for."""
+    """The name of the media file that it has or waits for, or the link that it plays from."""
     media = models.FileField(blank=True)
+    """Its media file, where Earmark stores it."""
+    media_path = models.TextField(blank=True)
+    """Its media file, where that was registered in place. Earmark never changes or deletes it."""
+    media_kind = models.CharField(max_length=20, choices=MediaKind, blank=True)
+    """Empty while there is nothing to play."""
+    source_file = models.TextField(blank=True)
+    """The file that it was read from, by which files of one name in different folders are told apart."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_recording_a_key")]
+
+    @property
+    def has_media(self) -> bool:
+        return bool(self.media_kind)
+
+    @property
+    def has_media_file(self) -> bool:
+        return bool(self.media or self.media_path)
+
+    @property
+    def media_url(self) -> str:
+        return self.media_name if self.has_media and not self.has_media_file else ""
 
 
 class RecordingWords(models.Model):

@@ -1,11 +1,12 @@
 """Serves a media file with range requests, without which a browser cannot seek."""
 
+import os
 import re
 
-from django.db.models.fields.files import FieldFile
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 
-from corpus.media import media_type
+from corpus.media import media_file, media_type, media_version, open_media
+from corpus.models import Recording
 from workspace.errors import NotFound
 
 ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
@@ -13,25 +14,28 @@ ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 LARGEST_PIECE = 2**21
 
 
-def media_response(request: HttpRequest, media: FieldFile) -> HttpResponseBase:
-    if not media.name or not media.storage.exists(media.name):
-        raise NotFound("This recording has no media.")
-    size, tag = media.size, f'"{media.name}"'
+def media_response(request: HttpRequest, recording: Recording) -> HttpResponseBase:
+    file = open_media(recording)
+    if file is None:
+        raise NotFound("This recording has no media file.")
+    size = file.seek(0, os.SEEK_END)
+    tag = f'"{media_version(recording)}-{size}"'
     headers = {
-        "Content-Type": media_type(media.name) or "application/octet-stream",
+        "Content-Type": media_type(media_file(recording)) or "application/octet-stream",
         "Accept-Ranges": "bytes",
         "ETag": tag,
         "Cache-Control": "private, max-age=86400",
     }
     wanted = _byte_range(request.headers.get("Range", ""), size)
     if wanted is None or request.headers.get("If-Range", tag) != tag:
-        whole = FileResponse(media.open("rb"), content_type=headers.pop("Content-Type"), headers=headers)
+        file.seek(0)
+        whole = FileResponse(file, content_type=headers.pop("Content-Type"), headers=headers)
         whole.block_size = 2**18
         return whole
-    piece = wanted[:LARGEST_PIECE]
-    if not piece:
-        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-    with media.open("rb") as file:
+    with file:
+        piece = wanted[:LARGEST_PIECE]
+        if not piece:
+            return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         file.seek(piece.start)
         headers["Content-Range"] = f"bytes {piece.start}-{piece[-1]}/{size}"
         return HttpResponse(file.read(len(piece)), status=206, headers=headers)

@@ -107,4 +107,4 @@ class Media(Download):
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request, id: int) -> HttpResponseBase:
         """A recording's audio or video. It takes range requests."""
-        return media_response(request, playable_recording(self.caller, id).media)
+        return media_response(request, playable_recording(self.caller, id))
