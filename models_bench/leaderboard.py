@@ -51,7 +51,7 @@ def start_scoring(
     by: User | None,
     *,
     run: Run | None = None,
-    upload: UploadedFile | None = None,
+    upload: "UploadedFile[bytes] | None" = None,
     level: Level | None = None,
 ) -> Job:
     """Scores the run or the uploaded predictions, and always any baseline that a leaderboard lacks."""

@@ -60,11 +60,3 @@ def in_words(name: str) -> str:
 @register.filter
 def item(mapping: dict[Any, Any], key: object) -> Any:
     return mapping.get(key)
-
-
-@register.filter
-def finding(value: object) -> str:
-    """Whatever a model reports of its training."""
-    if isinstance(value, dict):
-        return ", ".join(f"{name}: {finding(each)}" for name, each in value.items())
-    return f"{value:.3g}" if isinstance(value, float) else DASH if value is None else str(value)
