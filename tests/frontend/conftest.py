@@ -154,3 +154,96 @@ class Bench:
 @pytest.fixture
 def bench(browse_as, tmp_path, live_server):
     return Bench(browse_as, tmp_path, live_server)
+
+
+class Cutting(Bench):
+    """A paragraph queue of whole recordings with the same lines, and a chapter queue after it."""
+
+    LINES = (
+        "Hello everyone, can you hear me?",
+        "Give it a minute.",
+        "First we paint the evening sky.",
+        "The sky needs a wide brush.",
+        "Next comes the lighthouse tower.",
+        "It stands against the sky.",
+        "Last we add white foam.",
+        "A dry brush suits the foam.",
+    )
+
+    def begin(self, lines=LINES, language="en", recordings=1, rules=None, **window):
+        self.utterances = [{"start": 2 * n, "end": 2 * n + 2, "text": text} for n, text in enumerate(lines)]
+        bundle = self.folder / "talks.jsonl"
+        talks = [
+            {"id": f"talk-{n}", "language": language, "utterances": self.utterances}
+            for n in range(recordings)
+        ]
+        bundle.write_text("\n".join(map(json.dumps, talks)))
+        self.project = Project.objects.create(name="Talks", slug="talks")
+        assert ingest(self.project, [Source(bundle, bundle.name)]).failed == 0
+        return self.work(NewQueue(kind="paragraphs", pool=["ada"], rules=rules), **window)
+
+    def begin_chapters(self):
+        return self.work(NewQueue(kind="chapters", pool=["grace"]))
+
+    def work(self, queue, **window):
+        self.user = add_member(self.project, queue.pool[0], Role.ANNOTATOR).user
+        self.queue = open_queue(self.project, queue)
+        self.path = f"/queues/{self.queue.pk}/work/"
+        self.page = self.open(self.browse_as(self.user, **window))
+        return self.page
+
+    def press(self, keys):
+        for key in keys.split():
+            self.page.keyboard.press(key)
+
+    def type(self, phrase):
+        self.page.keyboard.type(f"a{phrase}")
+        self.press("Enter Escape")
+
+    def split(self, index):
+        self.row(index).locator("[data-cut]").click()
+
+    def point(self, index, before):
+        """Where on the screen the text `before` ends, which the row starts with."""
+        return self.row(index).evaluate(
+            """(row, before) => {
+                const range = new Range();
+                range.setStart(row.querySelector(".utterance-text").firstChild, before.length);
+                const { x, y, height } = range.getBoundingClientRect();
+                return [x, y + height / 2];
+            }""",
+            before,
+        )
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        self.page.mouse.up()
+
+    def expect_phrases(self, phrases, page=None):
+        expect((page or self.page).locator(".segments-phrase")).to_have_text(phrases)
+
+    def expect_starts(self, starts, page=None):
+        rows = (page or self.page).locator(".segments-heading + [role=option] .utterance-text")
+        expect(rows).to_have_text([self.utterances[index]["text"] for index in starts])
+
+    def expect_lit(self, name, wanted):
+        """`wanted` has the utterance and the words of each lit stretch."""
+        script = """name => [...CSS.highlights.get(name) ?? []].map((lit) => {
+            const range = new Range();
+            range.setStart(lit.startContainer, lit.startOffset);
+            range.setEnd(lit.endContainer, lit.endOffset);
+            const row = lit.startContainer.parentElement.closest("[data-index]");
+            return [Number(row.dataset.index), range.toString()];
+        })"""
+        self.wait_until(lambda: sorted(map(tuple, self.page.evaluate(script, name))) == sorted(wanted))
+
+    def draft(self):
+        self.expect_kept("Saved")
+        return Assignment.objects.get(user=self.user).draft["segments"]
+
+
+@pytest.fixture
+def cutting(browse_as, tmp_path, live_server):
+    return Cutting(browse_as, tmp_path, live_server)

@@ -69,7 +69,7 @@ def test_a_submit_made_offline_goes_through_when_the_connection_returns(bench):
     expect(page.get_by_text("Your label will be submitted")).to_be_visible()
     assert bench.labels() == []
     page.context.set_offline(False)
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     assert bench.labels() == [label]
 
 
@@ -82,7 +82,7 @@ def test_a_waiting_submit_survives_a_reload_and_is_stored_once(bench, fault):
     label = finish(bench)
     expect(page.get_by_text("Your label will be submitted")).to_be_visible()
     page.reload()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     assert (bench.labels(), bench.assignment().draft) == ([label], None)
 
 
@@ -103,7 +103,7 @@ def test_being_signed_out_loses_nothing(bench):
     label = finish(bench)
     expect(page.get_by_text("You are signed out.")).to_be_visible()
     bench.sign_in_again()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     assert bench.labels() == [label]
 
 
@@ -116,7 +116,7 @@ def test_two_tabs_share_one_draft_and_move_on_together(bench):
     bench.expect_work([3], bench.ABSTRACT)
     bench.expect_kept("Saved")
     bench.submit()
-    bench.expect_clip(2, second)
+    bench.expect_clip(1, second)
     assert bench.labels() == [{"extract": [3], "abstract": bench.ABSTRACT}]
 
 
@@ -143,6 +143,33 @@ def test_a_draft_from_another_device_is_never_overwritten_unasked(bench, choice,
     bench.expect_work([], other)
 
 
+def test_a_submit_never_overwrites_another_devices_label_unasked(bench):
+    page = bench.start()
+    label = {"extract": [1], "abstract": bench.ABSTRACT}
+    bench.pick(1)
+    bench.write(bench.ABSTRACT)
+    bench.expect_kept("Saved")
+    assignments.submit(bench.user, bench.assignment().pk, {"chitchat": True})
+    bench.submit()
+    page.get_by_role("button", name="Keep this draft").click()
+    expect(page.get_by_text("Correcting your label")).to_be_visible()
+    bench.expect_kept("Saved")
+    assert (bench.labels(), bench.assignment().draft) == ([{"chitchat": True}], label)
+    bench.submit()
+    bench.expect_clip(1)
+    assert bench.labels() == [{"chitchat": True}, label]
+
+
+def test_a_submit_after_a_save_whose_reply_was_lost_is_no_conflict(bench):
+    page = bench.start()
+    page.route("**/draft/", lose_the_reply)
+    bench.write("First")
+    expect(page.get_by_text("There is no connection.")).to_be_visible()
+    label = finish(bench)
+    bench.expect_clip(1)
+    assert bench.labels() == [label]
+
+
 def test_a_task_lost_during_a_break_keeps_its_draft_and_offers_the_next(bench):
     page = bench.start()
     page.wait_for_load_state("networkidle")
@@ -152,7 +179,7 @@ def test_a_task_lost_during_a_break_keeps_its_draft_and_offers_the_next(bench):
     expect(page.get_by_text("no longer free")).to_be_visible()
     bench.expect_kept("Saved")
     page.get_by_role("button", name="Go to the next task").click()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     assert (bench.labels(), bench.assignment().draft) == ([], label)
 
 
@@ -166,7 +193,7 @@ def test_active_time_leaves_out_idling_and_is_counted_once_across_a_reload(bench
     bench.expect_kept("Saved")
     bench.open(page)
     bench.submit()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     # One minute passes before the page takes someone for idle.
     assert 60_000 <= Label.objects.get().active_ms < 120_000
 
@@ -183,3 +210,4 @@ def test_the_lease_is_renewed_only_while_the_person_works(bench):
         page.clock.fast_forward("00:31")
     assert requests.count("renew") == 1
     assert bench.assignment().lease_until > lease_until
+    assert bench.assignment().active_ms >= 60_000

@@ -47,7 +47,7 @@ def test_playback_is_held_to_the_clip(bench):
     page = bench.start()
     page.keyboard.press("c")
     bench.submit()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     assert audio(page, "currentTime") == 20
     page.keyboard.press("ArrowLeft")
     assert audio(page, "currentTime") == 20
@@ -90,7 +90,7 @@ def test_following_rests_while_the_person_scrolls(bench):
     page.mouse.wheel(0, -5000)
     expect(bench.row(0)).to_be_in_viewport()
     later = int(audio(page, "currentTime") * 4) + 4
-    page.locator(f'{LIT}[data-index="{later}"], [data-index="{later}"] ~ {LIT}').wait_for()
+    bench.wait_until(lambda: int(page.locator(LIT).last.get_attribute("data-index")) >= later)
     expect(bench.row(0)).to_be_in_viewport()
 
     page.get_by_role("button", name="Follow the playback").click()
@@ -114,14 +114,14 @@ def test_a_clip_can_be_labelled_without_its_media(bench, media, says):
     page = bench.start(media=media)
     page.keyboard.press("c")
     bench.submit()
-    bench.expect_clip(2)
+    bench.expect_clip(1)
     expect(page.get_by_text(says)).to_be_visible()
     page.keyboard.press("Space")
     play_from(bench, 12)
     expect(page.locator(LIT)).to_have_count(0)
     bench.write(bench.ABSTRACT)
     bench.submit()
-    bench.expect_clip(3)
+    bench.expect_clip(2)
     assert bench.labels()[1] == {"extract": [12], "abstract": bench.ABSTRACT}
 
 

@@ -8,6 +8,7 @@
  * A click on a time plays from there. A click on the rest of a row calls `onChoose`, or plays if there is none.
  * `row(index)` is an utterance's element, for a page to add to. A cursor marks the row that keys act on:
  * the arrows move it and Enter plays from it. It travels with the playback until the person moves it or scrolls.
+ * It fires "cursor" when that moves, and "view" when `nearView` changes or a row's text nodes are replaced.
  */
 import { element } from "./dom.js";
 import { clock } from "./format.js";
@@ -27,9 +28,12 @@ import { clock } from "./format.js";
 const SPEAKER_COLOURS = 6;
 const FOLLOW_AGAIN_MS = 8000;
 const SCROLL_KEYS = ["PageUp", "PageDown"];
+const ROWS_IN_BLOCK = 50;
 let listsMade = 0;
 
-export class Transcript {
+export class Transcript extends EventTarget {
+  /** While it gives true, the playback leaves the cursor and the view where they are. */
+  isHeld = () => false;
   #utterances;
   #player;
   #rows;
@@ -41,6 +45,8 @@ export class Transcript {
   #lit = new Map();
   /** @type {Set<number>} */
   #selected = new Set();
+  /** @type {Set<number>} The first position of each block of rows that is in view or close to it. */
+  #nearBlocks = new Set();
   #list = element("div", {
     class: "transcript-list",
     role: "listbox",
@@ -57,9 +63,11 @@ export class Transcript {
   /**
    * @param {Utterance[]} utterances
    * @param {import("./player.js").Player} player
-   * @param {{language?: string, onChoose?: (utterance: Utterance) => void}} [options]
+   * @param {{language?: string, onChoose?: (utterance: Utterance) => void, selectsWords?: boolean}} [options]
+   *   Unless it `selectsWords`, two quick clicks choose twice.
    */
-  constructor(utterances, player, { language = "", onChoose } = {}) {
+  constructor(utterances, player, { language = "", onChoose, selectsWords = false } = {}) {
+    super();
     this.#utterances = utterances;
     this.#player = player;
     this.#positions = new Map(utterances.map(({ index }, position) => [index, position]));
@@ -67,16 +75,17 @@ export class Transcript {
     const idPrefix = `transcript-${listsMade++}`;
     for (const [position, row] of this.#rows.entries()) {
       Object.assign(row, { id: `${idPrefix}-${position}`, role: "option", ariaSelected: "false" });
-      this.#list.append(row);
     }
+    this.#appendInBlocks();
     this.#list.ariaMultiSelectable = "true";
     this.#scroller.lang = language;
     this.element = element("div", { class: "transcript" }, this.#scroller, this.#follow);
     this.#placeCursor(0);
 
     this.#list.onclick = (event) => this.#click(/** @type {HTMLElement} */ (event.target), onChoose);
-    // Two quick clicks choose twice rather than select a word.
-    if (onChoose) this.#list.onmousedown = (event) => void (event.detail > 1 && event.preventDefault());
+    if (onChoose && !selectsWords) {
+      this.#list.onmousedown = (event) => void (event.detail > 1 && event.preventDefault());
+    }
     this.#list.onkeydown = (event) => this.#press(event);
     this.#follow.onclick = () => this.follow();
     for (const type of ["wheel", "touchmove", "pointerdown"]) {
@@ -93,6 +102,12 @@ export class Transcript {
   /** The utterance under the cursor. */
   get current() {
     return this.#utterances[this.#cursor];
+  }
+
+  /** The utterances that are in view or close to it, in order. */
+  get nearView() {
+    const firsts = [...this.#nearBlocks];
+    return this.#utterances.slice(Math.min(...firsts), Math.max(...firsts) + ROWS_IN_BLOCK);
   }
 
   /** @param {number} index */
@@ -116,9 +131,13 @@ export class Transcript {
     this.#rows[this.#cursor]?.scrollIntoView({ block: "nearest", behavior: "instant" });
   }
 
-  /** @param {number} index The utterance to put the cursor on and bring into view. */
-  reveal(index) {
+  /**
+   * @param {number} index The utterance to put the cursor on and bring into view.
+   * @param {{atTop?: boolean}} [options] `atTop` shows what follows it.
+   */
+  reveal(index, { atTop = false } = {}) {
     this.move((this.#positions.get(index) ?? this.#cursor) - this.#cursor);
+    if (atTop) this.#rows[this.#cursor].scrollIntoView({ block: "start", behavior: "instant" });
   }
 
   focus() {
@@ -142,6 +161,25 @@ export class Transcript {
     this.#scroller.prepend(element("div", attributes, ...makeRows(utterances)));
     this.#stopFollowing();
     this.#scroller.scrollTop = 0;
+  }
+
+  /** The browser lays out only the blocks near the view, which keeps thousands of rows quick. */
+  #appendInBlocks() {
+    const watcher = new IntersectionObserver(
+      (entries) => {
+        for (const { target, isIntersecting } of entries) {
+          this.#nearBlocks[isIntersecting ? "add" : "delete"](Number(target.getAttribute("data-first")));
+        }
+        this.dispatchEvent(new Event("view"));
+      },
+      { root: this.#scroller, rootMargin: "50% 0px" },
+    );
+    for (let first = 0; first < this.#rows.length; first += ROWS_IN_BLOCK) {
+      const rows = this.#rows.slice(first, first + ROWS_IN_BLOCK);
+      const block = element("div", { class: "transcript-block", "data-first": String(first) }, ...rows);
+      block.style.setProperty("--rows", String(rows.length));
+      watcher.observe(this.#list.appendChild(block));
+    }
   }
 
   /**
@@ -177,6 +215,7 @@ export class Transcript {
     this.#cursor = position;
     row.classList.add("cursor");
     this.#list.setAttribute("aria-activedescendant", row.id);
+    this.dispatchEvent(new Event("cursor"));
   }
 
   #stopFollowing() {
@@ -211,7 +250,9 @@ export class Transcript {
       if (!isSpoken(/** @type {HTMLElement} */ (word), now)) word.classList.remove("spoken");
     }
     for (const word of [...this.#lit.values()].flat()) word.classList.toggle("spoken", isSpoken(word, now));
-    if (begun && this.#following && this.#player.playing) this.#keepUp();
+    if (!begun) return;
+    this.dispatchEvent(new Event("view"));
+    if (this.#following && this.#player.playing && !this.isHeld()) this.#keepUp();
   }
 
   #keepUp() {

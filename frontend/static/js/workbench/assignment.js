@@ -9,7 +9,8 @@ import { ApiError, api } from "../api.js";
  * @property {"open" | "lapsed" | "submitted" | "skipped"} status
  * @property {number} lease_seconds
  * @property {{id: number, title: string, language: string}} recording
- * @property {number} clip
+ * @property {number | null} clip Null where the task is a whole recording.
+ * @property {number[]} paragraph_starts Empty except for chapters.
  * @property {number} start_ms
  * @property {number} end_ms
  * @property {import("../player.js").Media | null} media

@@ -10,7 +10,7 @@ import { KeptDraft } from "./draft.js";
 import { History } from "./history.js";
 import { runShortcut } from "./keys.js";
 import { causeOf, showNotice, showPlace } from "./status.js";
-import { keepInHand, readInHand } from "./storage.js";
+import { dropBookmark, keepBookmark, keepInHand, readBookmark, readInHand } from "./storage.js";
 
 /** @import { ApiError } from "../api.js" */
 /** @import { Shortcut } from "./keys.js" */
@@ -55,7 +55,8 @@ export class Desk {
     this.#onEnd = onEnd;
     this.#transcript = new Transcript(assignment.utterances, player, {
       language: assignment.recording.language,
-      onChoose: (utterance) => this.#editor.choose(utterance),
+      onChoose: (utterance) => this.#editor.choose?.(utterance),
+      selectsWords: kind.selectsWords,
     });
     this.#time = new ActiveTime(assignment.active_ms, player, this.#open.signal);
     const inHand = readInHand(config);
@@ -76,10 +77,12 @@ export class Desk {
       transcript: this.#transcript,
       draft: () => this.#draft.value,
       change: (draft, run) => this.#change(draft, run),
+      signal: this.#open.signal,
     });
     this.#mount();
     this.#listen();
     this.#show();
+    this.#resume();
     if (this.#draft.wasSubmitting) this.#submit();
   }
 
@@ -97,7 +100,8 @@ export class Desk {
     const { id, recording, clip, start_ms, end_ms, media, utterances } = this.#assignment;
     part("workbench").dataset.assignment = String(id);
     part("title").textContent = part("title").title = recording.title;
-    part("stretch").textContent = `Clip ${clip + 1} · ${clock(start_ms)}–${clock(end_ms)}`;
+    part("stretch").textContent =
+      clip === null ? clock(end_ms) : `Clip ${clip} · ${clock(start_ms)}–${clock(end_ms)}`;
     part("before").hidden = !clip;
     part("before").ariaPressed = "false";
     part("estimated").hidden = !media || !utterances.some(({ estimated }) => estimated);
@@ -111,6 +115,21 @@ export class Desk {
     this.#transcript.focus();
   }
 
+  /** Long work opens where it stopped. */
+  #resume() {
+    const index = readBookmark(this.#config.user, this.#assignment) ?? this.#editor.reached?.();
+    const utterance = this.#assignment.utterances.find((each) => each.index === index);
+    if (!index || !utterance) return;
+    this.#player.seek(utterance.start_ms);
+    this.#transcript.reveal(index, { atTop: true });
+  }
+
+  #bookmark() {
+    if (!this.#editor.reached) return;
+    const place = { index: this.#transcript.current.index, activeMs: this.#time.totalMs };
+    keepBookmark(this.#config.user, this.#assignment, place);
+  }
+
   #listen() {
     const { signal } = this.#open;
     const groups = this.#shortcuts();
@@ -121,6 +140,7 @@ export class Desk {
 
     const store = () => {
       this.#draft.saveNow();
+      this.#bookmark();
       keepInHand(this.#config, { assignment: this.#assignment.id, activeMs: this.#time.totalMs });
     };
     document.addEventListener("visibilitychange", () => document.hidden && store(), { signal });
@@ -128,7 +148,11 @@ export class Desk {
       signal,
     });
     const gapMs = Math.min((this.#assignment.lease_seconds * 1000) / 3, LONGEST_RENEWAL_GAP_MS);
-    const renewing = setInterval(() => this.#time.idle || this.#draft.renew(), gapMs);
+    const renewing = setInterval(() => {
+      if (this.#time.idle) return;
+      this.#draft.renew();
+      this.#bookmark();
+    }, gapMs);
     signal.addEventListener("abort", () => clearInterval(renewing));
   }
 
@@ -165,11 +189,18 @@ export class Desk {
         { keys: ["F"], does: "Follow the playback", run: () => transcript.follow() },
       ],
       "Look up": [
-        { keys: ["B"], does: "What came before", run: () => this.#toggleBefore() },
+        ...(this.#assignment.clip === null
+          ? []
+          : [{ keys: ["B"], does: "What came before", run: () => this.#toggleBefore() }]),
         { keys: ["G"], does: "Guidelines", run: () => showGuidelines(this.#config) },
-        { keys: ["?"], does: "These keys", run: () => showKeys(this.#shortcuts()) },
+        { keys: ["?"], does: "These keys", run: () => this.#showKeys() },
       ],
     };
+  }
+
+  #showKeys() {
+    const { Label, ...others } = this.#shortcuts();
+    showKeys({ Label, ...this.#editor.ownKeys, ...others });
   }
 
   /** @param {MouseEvent} event */
@@ -186,7 +217,7 @@ export class Desk {
       undo: () => this.#travel("undo"),
       redo: () => this.#travel("redo"),
       before: () => this.#toggleBefore(),
-      keys: () => showKeys(this.#shortcuts()),
+      keys: () => this.#showKeys(),
     };
     actions[button.dataset.action ?? ""]?.();
   }
@@ -204,8 +235,11 @@ export class Desk {
   /** @param {"undo" | "redo"} way */
   #travel(way) {
     if (this.#submitting) return;
-    const draft = this.#history[way](this.#draft.value);
-    if (draft !== this.#draft.value) this.#adopt(draft);
+    const left = this.#draft.value;
+    const draft = this.#history[way](left);
+    if (draft === left) return;
+    this.#adopt(draft);
+    this.#editor.revealChange?.(left);
   }
 
   /** @param {object} draft */
@@ -218,10 +252,10 @@ export class Desk {
   /** @param {object} theirs */
   async #chooseDraft(theirs) {
     this.#submitting?.abort();
-    const mine = this.#draft.value;
     const describe = (/** @type {object} */ draft) => this.#kind.describe(draft, this.#assignment);
-    const choice = await askWhichDraft(describe(mine), describe(theirs));
+    const choice = await askWhichDraft(describe(this.#draft.value), describe(theirs));
     if (this.#open.signal.aborted) return;
+    const mine = this.#draft.value;
     this.#history.record(choice === "mine" ? theirs : mine);
     this.#adopt(choice === "mine" ? mine : theirs);
   }
@@ -286,6 +320,7 @@ export class Desk {
     this.#submitting?.abort();
     if (outcome === "left") this.#draft.close();
     else this.#draft.end();
+    if (outcome !== "left") dropBookmark(this.#config.user, this.#assignment.id);
     this.#player.destroy();
     closeQuestions();
     showPlace("untouched");

@@ -98,8 +98,9 @@ export class KeptDraft {
 
   /** Holds on to the lease, or takes it again. A failure waits for the next renewal. */
   async renew() {
+    const effort = { active_ms: this.#time.totalMs };
     try {
-      this.status = (await api("POST", assignmentUrl(this.#assignment.id, "renew"), {})).status;
+      this.status = (await api("POST", assignmentUrl(this.#assignment.id, "renew"), effort)).status;
     } catch (error) {
       if (asApiError(error).status === 404) this.status = "lapsed";
     }
@@ -118,15 +119,10 @@ export class KeptDraft {
     this.#keep();
     this.#stopSaving.abort();
     await this.#saving;
-    const send = () =>
-      api("POST", assignmentUrl(this.#assignment.id, "submit"), {
-        ...this.#kind.toLabel(this.value),
-        active_ms: this.#time.totalMs,
-        guideline_version: guidelineVersion,
-      });
+    const send = () => this.#post(guidelineVersion, signal);
     let accepted = false;
     try {
-      if (!signal.aborted) accepted = Boolean(await untilAnswered(send, onTrouble, signal));
+      if (!signal.aborted) accepted = await untilAnswered(send, onTrouble, signal);
     } catch (error) {
       if (!isPassing(asApiError(error))) throw error;
     } finally {
@@ -250,13 +246,34 @@ export class KeptDraft {
     }
   }
 
+  /**
+   * @param {number} guidelineVersion
+   * @param {AbortSignal} signal Aborts if the person is asked to choose between two drafts.
+   * @returns {Promise<boolean>}
+   */
+  async #post(guidelineVersion, signal) {
+    try {
+      await api("POST", assignmentUrl(this.#assignment.id, "submit"), {
+        ...this.#kind.toLabel(this.value),
+        active_ms: this.#time.totalMs,
+        draft_version: this.#version,
+        guideline_version: guidelineVersion,
+      });
+      return true;
+    } catch (error) {
+      if (asApiError(error).code !== "stale_draft") throw error;
+      await this.#reconcile();
+      return !signal.aborted && this.#post(guidelineVersion, signal);
+    }
+  }
+
   async #reconcile() {
     /** @type {Assignment} */
     const latest = await api("GET", assignmentUrl(this.#assignment.id));
     const theirs = this.#draftOf(latest);
     this.#time.catchUp(latest.active_ms);
     this.status = latest.status;
-    const known = same(theirs, this.#saved) || same(theirs, this.value);
+    const known = [this.#saved, this.#asked, this.value].some((ours) => same(theirs, ours));
     // The version moves on only after the choice, so that a reload asks again.
     if (!known && !this.#closed) await this.#listener.onConflict(theirs);
     this.#acknowledge(theirs, latest.draft_version);

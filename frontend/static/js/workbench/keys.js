@@ -9,6 +9,8 @@ import { element } from "../dom.js";
  * @property {boolean} [repeats] Holding the key runs it again.
  */
 
+/** @typedef {Pick<Shortcut, "keys" | "does">} KeyHelp */
+
 /** @type {Record<string, string>} */
 const NAMES = { " ": "Space", Escape: "Esc", ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
@@ -29,9 +31,9 @@ export function runShortcut(event, shortcuts) {
   if (shortcut.repeats || !event.repeat) shortcut.run();
 }
 
-/** @param {Record<string, Shortcut[]>} groups By heading. */
+/** @param {Record<string, KeyHelp[]>} groups By heading. */
 export function keySheet(groups) {
-  const row = (/** @type {Shortcut} */ { keys, does }) =>
+  const row = (/** @type {KeyHelp} */ { keys, does }) =>
     element(
       "div",
       {},

@@ -12,6 +12,7 @@
  * @property {(draft: Draft, assignment: Assignment) => Problems} check The rules that block a submit.
  * @property {(draft: Draft, assignment: Assignment) => string} describe For choosing between two drafts.
  * @property {(context: Context<Draft>) => Editor<Draft>} open
+ * @property {boolean} [selectsWords] A double click in the transcript selects a word.
  */
 
 /**
@@ -22,6 +23,7 @@
  * @property {import("../transcript.js").Transcript} transcript
  * @property {() => Draft} draft
  * @property {(draft: Draft, run?: string) => void} change Quick changes in the same `run` are undone together.
+ * @property {AbortSignal} signal Aborts when the assignment leaves the page.
  */
 
 /**
@@ -30,9 +32,12 @@
  * @property {HTMLElement} panel Goes beside the transcript.
  * @property {HTMLElement[]} actions Go beside Skip.
  * @property {import("./keys.js").Shortcut[]} shortcuts
- * @property {(utterance: import("../transcript.js").Utterance) => void} choose A row was clicked.
+ * @property {Record<string, import("./keys.js").KeyHelp[]>} [ownKeys] Keys that its parts handle, by heading.
+ * @property {(utterance: import("../transcript.js").Utterance) => void} [choose] A row was clicked.
  * @property {(draft: Draft, problems: Problems) => void} show
  * @property {(field: string) => void} focus Goes to where a field's problem can be fixed.
+ * @property {(earlier: Draft) => void} [revealChange] Brings what an undo or redo changed into view.
+ * @property {() => number} [reached] The utterance that the work has got to, judging by the draft.
  */
 
 /**

@@ -48,6 +48,8 @@ function open(assignment, player = new Player(assignment)) {
  * @param {Player} currentPlayer
  */
 async function fetchAhead(current, currentPlayer) {
+  // A whole recording takes hours, and someone else could have the next one meanwhile.
+  if (current.clip === null) return;
   // A failure here costs only time: the claim is made again when it is needed, and reported then.
   const assignment = await claim(config.queue, current.id).catch(() => null);
   if (!assignment) return;

@@ -1,4 +1,4 @@
-/** What the browser keeps: work that the server has not acknowledged, and the assignment in hand. */
+/** What the browser keeps: work that the server has not acknowledged, the assignment in hand, and the place in it. */
 
 /**
  * @typedef {object} Unsent
@@ -36,12 +36,7 @@ export function readUnsent(user, assignment) {
  */
 export function keepUnsent(user, assignment, work) {
   const unsent = { ...work, assignment: assignment.id, queue: assignment.queue, about: about(assignment) };
-  try {
-    localStorage.setItem(prefix(user) + assignment.id, JSON.stringify(unsent));
-    return true;
-  } catch {
-    return false;
-  }
+  return keep(prefix(user) + assignment.id, unsent);
 }
 
 /**
@@ -88,4 +83,52 @@ export function readInHand(whose) {
  */
 export function keepInHand(whose, inHand) {
   sessionStorage.setItem(inHandKey(whose), JSON.stringify(inHand));
+}
+
+/** @typedef {{about: string, index: number, activeMs: number}} Bookmark */
+
+/** @type {(user: number, assignment: number) => string} */
+const bookmarkKey = (user, assignment) => `earmark:bookmark:${user}:${assignment}`;
+const BOOKMARK_LAG_MS = 60_000;
+
+/**
+ * The utterance where the person stopped in this browser, unless they have worked elsewhere since.
+ * @param {number} user
+ * @param {import("./assignment.js").Assignment} assignment
+ */
+export function readBookmark(user, assignment) {
+  /** @type {Bookmark | null} */
+  const bookmark = JSON.parse(localStorage.getItem(bookmarkKey(user, assignment.id)) ?? "null");
+  if (bookmark?.about !== about(assignment)) return null;
+  return bookmark.activeMs + BOOKMARK_LAG_MS >= assignment.active_ms ? bookmark.index : null;
+}
+
+/**
+ * @param {number} user
+ * @param {import("./assignment.js").Assignment} assignment
+ * @param {Omit<Bookmark, "about">} place
+ */
+export function keepBookmark(user, assignment, place) {
+  keep(bookmarkKey(user, assignment.id), { ...place, about: about(assignment) });
+}
+
+/**
+ * @param {number} user
+ * @param {number} assignment
+ */
+export function dropBookmark(user, assignment) {
+  localStorage.removeItem(bookmarkKey(user, assignment));
+}
+
+/**
+ * @param {string} key
+ * @param {object} value
+ */
+function keep(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
 }
