@@ -7,14 +7,17 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 import requests
 
 from earmark.settings import JOB_LANES
+from tests.models_bench.tiny_encoder import build_tiny_encoder
 
 PATIENCE_SECONDS = 180
+REPOSITORY = Path(__file__).parents[1]
 
 
 def wait_for(look, what):
@@ -25,6 +28,14 @@ def wait_for(look, what):
             pytest.fail(f"Gave up waiting for {what}.")
         time.sleep(0.05)
     return seen
+
+
+def cache_tiny_encoder(folder):
+    """Settings for a run of seconds. The API takes only hub names, so the encoder goes in a hub cache."""
+    model, commit = folder / "hub" / "models--earmark--tiny-encoder", "0" * 40
+    (model / "refs").mkdir(parents=True)
+    (model / "refs" / "main").write_text(commit)
+    return build_tiny_encoder(model / "snapshots" / commit) | {"encoder": "earmark/tiny-encoder"}
 
 
 class Running:
@@ -103,7 +114,8 @@ class Home:
         self._environment = {name: value for name, value in os.environ.items() if name not in elsewhere} | {
             "EARMARK_HOME": str(self.data),
             "DJANGO_SETTINGS_MODULE": "served_settings",
-            "PYTHONPATH": str(folder),
+            "PYTHONPATH": os.pathsep.join([str(folder), str(REPOSITORY)]),
+            "HF_HUB_CACHE": str(folder / "hub"),
             "HF_HUB_OFFLINE": "1",
             "OMP_NUM_THREADS": "1",
         }

@@ -6,8 +6,7 @@ import psutil
 import pytest
 
 from tests.cast import recording, summary, write_bundle
-from tests.models_bench.tiny_encoder import build_tiny_encoder
-from tests.served import Caller, Home, living, wait_for
+from tests.served import Caller, Home, cache_tiny_encoder, living, wait_for
 
 pytest.importorskip("torch", reason="training needs the models extra")
 
@@ -25,7 +24,7 @@ class Site:
         talks = [recording(key, annotations=[summary("a", [1, 2])]) for key in "abc"]
         home.run("ingest", "streams", write_bundle(home.folder / "talks.jsonl", talks))
         self.home, self.server = home, home.serve()
-        self.tiny = build_tiny_encoder(home.folder / "encoder")
+        self.tiny = cache_tiny_encoder(home.folder)
         token = home.report("user", "lead", "--project", "streams", "--role", "lead")["token"]
         self.lead = Caller(self.server.url, token)
         self.lead.ended(self.lead.call("post", "projects/streams/releases/", {})["job"])

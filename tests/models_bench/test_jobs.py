@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.cast import recording, run_jobs, summary
-from tests.models_bench.tiny_encoder import build_tiny_encoder
+from tests.served import cache_tiny_encoder
 from workspace.models import Job
 
 BASELINES = {"random", "lead", "longest", "textrank", "oracle"}
@@ -15,7 +15,11 @@ BASELINES = {"random", "lead", "longest", "textrank", "oracle"}
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
     pytest.importorskip("torch", reason="training needs the models extra")
-    return {"model": "vqvae", "settings": build_tiny_encoder(tmp_path_factory.mktemp("encoder"))}
+    folder = tmp_path_factory.mktemp("encoder")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(folder / "hub"))
+        patch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        yield {"model": "vqvae", "settings": cache_tiny_encoder(folder)}
 
 
 def talk(key, split):
@@ -68,6 +72,7 @@ def test_bad_predictions_are_refused_under_their_own_name(team, release, setting
     ("body", "cause"),
     [
         ({"model": "lead"}, "lead"),
+        ({"model": "vqvae", "settings": {"encoder": "/tmp"}}, "only `earmark train` takes a folder"),
         ({"model": "vqvae", "preset": "huge"}, "huge"),
         ({"model": "vqvae", "settings": {"step": 5}}, "step"),
         ({"model": "vqvae", "settings": {"steps": "many"}}, "steps"),
