@@ -7,7 +7,7 @@ from pathlib import Path
 from corpus.readers.bundle import bundle_line
 from corpus.readers.corpora import Corpus, find_corpora
 from corpus.readers.details import Details, details_in
-from corpus.readers.faults import BadFile, Fault, at_line, named, shortened
+from corpus.readers.faults import BadFile, Fault, NotTranscript, at_line, named, shortened
 from corpus.readers.finish import finish
 from corpus.readers.formats import FORMATS, READERS, format_of
 from corpus.readers.names import id_and_media, known_code
@@ -25,6 +25,7 @@ __all__ = [
     "Corpus",
     "Details",
     "Inspection",
+    "NotTranscript",
     "ReadOptions",
     "bundle_line",
     "find_corpora",

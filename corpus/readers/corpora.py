@@ -26,7 +26,7 @@ class Corpus(Struct, frozen=True):
 
 
 def find_corpora(files: list[Path]) -> list[Corpus]:
-    """A folder with NXT's words files in a `words` folder is a corpus, with its other layers and its notes."""
+    """A folder that has NXT's `words` folder is a corpus, with its other layers and its notes."""
     roots = {
         path.parent.parent for path in files if path.parent.name.lower() == "words" and _is_nxt_words(path)
     }

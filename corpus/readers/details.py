@@ -34,7 +34,7 @@ class Details(Struct, kw_only=True, omit_defaults=True):
     """What is said of one recording. An empty field says nothing."""
 
     ids: tuple[str, ...]
-    """The ids that the recording may have, likeliest first. A file's name gives the id that reading it would."""
+    """The ids that it may have, likeliest first. A file's name gives the id that reading it would."""
     title: str = ""
     description: str = ""
     group: str = ""

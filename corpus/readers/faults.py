@@ -26,6 +26,10 @@ class BadFile(Refused):
         self.cause = cause
 
 
+class NotTranscript(BadFile):
+    """It is in no known format, as a README beside the transcripts is."""
+
+
 class Fault(Exception):
     """Raised by readers, which do not know the file's name. `named` turns it into a `BadFile`."""
 
@@ -33,6 +37,10 @@ class Fault(Exception):
         super().__init__(cause)
         self.cause = cause
         self.line = line
+
+
+class UnknownFormat(Fault):
+    pass
 
 
 @contextmanager
@@ -50,7 +58,8 @@ def named(name: str) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise BadFile(name, fault.line, fault.cause) from None
+        refusal = NotTranscript if isinstance(fault, UnknownFormat) else BadFile
+        raise refusal(name, fault.line, fault.cause) from None
 
 
 def shortened(text: str) -> str:

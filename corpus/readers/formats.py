@@ -7,7 +7,7 @@ from msgspec import Struct
 from corpus.readers import bundle, captions, elan, nist, table, textgrid, ttml, typed
 from corpus.readers.details import is_video_info
 from corpus.readers.draft import Draft
-from corpus.readers.faults import Fault, shortened
+from corpus.readers.faults import Fault, UnknownFormat, shortened
 from corpus.readers.labelled import label_studio, streamhover
 from corpus.readers.markup import root_name
 from corpus.readers.options import Inspection
@@ -98,7 +98,7 @@ def format_of(source: Source) -> str:
             return name
     unknown = "this is not a transcript in a format that Earmark reads"
     if source.is_json or root_name(source.text):
-        raise Fault(unknown)
+        raise UnknownFormat(unknown)
     if table.could_be(source):
         return "table"
-    raise Fault(f"{unknown}. For plain text with no names or times, give --format typed")
+    raise UnknownFormat(f"{unknown}. For plain text with no names or times, give --format typed")

@@ -38,10 +38,12 @@ def read_ctm(source: Source) -> Iterator[tuple[int, Draft]]:
             if text.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
                 other_choice = text.upper() == "<ALT>"
             elif not other_choice and text.lower() not in NOT_SPEECH:
-                span = (_number(start), _number(start) + _number(length)) if start else (None, None)
-                words.append(
-                    Spoken(text, *span, None if speaker in ("null", "unknown") else speaker, channel)
+                word = Spoken(
+                    text, speaker=None if speaker in ("null", "unknown") else speaker, channel=channel
                 )
+                if start:
+                    word.start, word.end = _number(start), _number(start) + _number(length)
+                words.append(word)
         yield line, _named(from_words(words, source), recording)
 
 

@@ -40,8 +40,9 @@ def office_kind(path: Path, opening: bytes) -> Kind | None:
 def word_text(path: Path) -> str:
     """A line for each paragraph. A table's row is a line too, with tabs between its cells."""
     import docx
+    from docx.oxml.xmlchemy import BaseOxmlElement
 
-    def text(element: "docx.oxml.xmlchemy.BaseOxmlElement") -> str:
+    def text(element: BaseOxmlElement) -> str:
         # Runs are taken wherever they are, since `Paragraph.text` leaves out tracked insertions.
         runs = element.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:r)]")
         return "".join(run.text for run in runs)
@@ -63,7 +64,7 @@ def excel_sheets(path: Path) -> list[list[Row]]:
     size = 0
     with _package(path, "Excel") as package:
         for sheet in openpyxl.load_workbook(package, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # Many programs state them wrongly.
+            sheet.reset_dimensions()  # Many programs state them wrongly.
             rows = []
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 cells = list(map(_cell, values[:MAX_COLUMNS]))

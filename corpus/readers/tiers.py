@@ -31,7 +31,7 @@ class Tier(Struct):
     spans: list[DraftWord]
     participant: str = ""
     speech: bool = True
-    """False where the file's structure says that it is not: points, a fixed vocabulary, notes on another tier."""
+    """False for points, a fixed vocabulary, or notes on another tier."""
 
 
 def describe_tiers(tiers: Sequence[Tier], source: Source, inspection: Inspection) -> None:

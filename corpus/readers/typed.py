@@ -16,6 +16,7 @@ CLOCK = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{1,3})?(?: ?[AaPp][Mm]\b)?"
 TIME = rf"[\[(#]?(?P<start>{CLOCK})(?:(?: ?(?:-->|[-–]) ?|\t)(?P<end>{CLOCK}))?[\])#]?"
 NAME = r"(?P<name>[^\W\d_][^:：\t\[\]?!。\"“]{0,59}?)"
 COLON = r"(?:\*\*)? ?(?::(?:\*\*)?(?=\s|$|[^\W\d])|：)"
+BARE_TIME = re.compile(rf"{TIME}(?:[\s:–-]{{1,9}}|$)")
 # How a turn opens. Each says whether its layout alone shows that the name is a speaker's.
 OPENINGS = [
     (re.compile(pattern), certain)
@@ -24,7 +25,7 @@ OPENINGS = [
         (rf"{TIME}[\s:–-]{{1,9}}\[(?P<name>[^\[\]]{{1,60}})\]:", True),
         (rf"{TIME}[\s:–-]{{0,9}}(?:\*\*)?{NAME}(?:{COLON}|\t)", False),
         (rf"{TIME}\s{{1,9}}(?P<name>(?i:speaker) \w{{1,3}})$", True),
-        (rf"{TIME}(?:[\s:–-]{{1,9}}|$)", False),
+        (BARE_TIME.pattern, False),
         (rf"{NAME}(?:\s{{2,40}}|\t){TIME}$", True),
         (rf"(?:\*\*)?{NAME}\s{{0,9}}(?=[\[(]){TIME}(?:{COLON}|$)", False),
         (rf"(?:\*\*)?{NAME}{COLON}\s{{0,9}}(?=[\[(]|{CLOCK}$){TIME}", False),
@@ -112,7 +113,7 @@ def _turns(lines: Sequence[str]) -> dict[int, Opening]:
     counts = Counter(opening.name for opening in openings.values() if opening.name)
     timed = {opening.name for opening in openings.values() if opening.start and opening.name}
     mostly_timed = 2 * sum(bool(each.start and each.name) for each in openings.values()) > counts.total()
-    turns = {}
+    turns: dict[int, Opening] = {}
     for at, opening in openings.items():
         name, count = opening.name, counts[opening.name]
         after_sentence = (
@@ -127,7 +128,7 @@ def _turns(lines: Sequence[str]) -> dict[int, Opening]:
             is_speaker = name in timed or (likely and not mostly_timed and (after_sentence or not turns))
         if is_speaker:
             turns[at] = opening
-        elif bare := OPENINGS[4][0].match(lines[at]):
+        elif bare := BARE_TIME.match(lines[at]):
             turns[at] = Opening("", opening.start, opening.end, False, lines[at][bare.end() :])
     return turns
 

@@ -22,7 +22,12 @@ class Spoken(Struct, gc=False):
     speaker: Name = None
     channel: Name = None
     attached: bool = False
-    """Punctuation, which belongs to the word before it."""
+    """Punctuation, or part of a word, which belongs to the word before it."""
+
+    def attach(self, part: "Spoken") -> None:
+        self.text += part.text.strip()
+        self.start = part.start if self.start is None else self.start
+        self.end = self.end if part.end is None else max(part.end, self.end or 0)
 
 
 def from_words(
@@ -35,7 +40,7 @@ def from_words(
     for word in words:
         channel = channels[word.channel]
         if word.attached and channel:
-            channel[-1].text += word.text.strip()
+            channel[-1].attach(word)
         elif word.text.strip():
             channel.append(word)
     # Each channel is cut on its own, so that one person's sentence survives the other's "mm-hmm".
@@ -74,8 +79,8 @@ def aligned(text: str, words: Sequence[DraftWord]) -> list[DraftWord]:
     written = [DraftWord(word) for word in text.split()]
     if len(written) < 2 or not 0 < len(words) <= MOST_WORDS_TO_ALIGN >= len(written):
         return list(words)
-    bare = [["".join(filter(str.isalnum, word.text.lower())) for word in side] for side in (written, words)]
-    for _, first, after, first_said, after_said in SequenceMatcher(None, *bare, autojunk=False).get_opcodes():
+    shown, heard = (["".join(filter(str.isalnum, w.text.lower())) for w in side] for side in (written, words))
+    for _, first, after, first_said, after_said in SequenceMatcher(None, shown, heard, False).get_opcodes():
         if after - first == after_said - first_said:
             for word, said in zip(written[first:after], words[first_said:after_said], strict=True):
                 word.start, word.end = said.start, said.end

@@ -1,6 +1,7 @@
 """The AMI and ICSI meeting corpora in NXT's layout: layers of XML that point into one another."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,14 +16,17 @@ from corpus.readers.draft import (
 )
 from corpus.readers.faults import MAX_DOCUMENT_BYTES, MAX_WORDS, BadFile, Fault, named, shortened
 from corpus.readers.markup import Element, parse_xml
+from corpus.readers.words import Spoken
 
 NITE = "{http://nite.sourceforge.net/}"
 LINK = re.compile(r"([^#]*)#id\(([^()]+)\)(?:\.\.id\(([^()]+)\))?")
-ACT_LAYERS = ("dialog-act", "dialogue-acts")
-SEGMENT_LAYERS = ("segments", "segs")
+# Labels point at dialogue acts. A meeting that has none has its transcribers' segments.
+UTTERANCE_LAYERS = ("dialog-act", "dialogue-acts", "segments", "segs")
 # ICSI's classes of token that have no space before them, and none after.
-CLOSING = {"APOSS", "CM", ".", "QM", "EXCLM", "HYPH", "RQUOTE"}
+CLOSING = {"APOSS", "CM", ".", "HYPH", "RQUOTE"}
 OPENING = {"HYPH", "LQUOTE"}
+CLITICS = {"'s", "'re", "'m", "'ll", "'ve", "'d"}
+NO_SENTENCE = re.compile(r"\W*NA\W*")
 AMI_SPLITS = {"training": "train", "development": "validation"}
 ANNOTATOR = "official"
 LICENCE = "CC BY 4.0"
@@ -59,9 +63,7 @@ class Layers:
 
     def _index(self, name: str) -> dict[str | None, tuple[list[Element], int]]:
         if name not in self._places:
-            elements = self.find(name, ".//*")
-            if not name.endswith(".words.xml"):
-                elements = [element for element in elements if element.get(NITE + "id")]
+            elements = self.find(name, f".//*[@{NITE}id]")
             self._places[name] = {each.get(NITE + "id"): (elements, at) for at, each in enumerate(elements)}
         return self._places[name]
 
@@ -84,20 +86,25 @@ def meetings(paths: Mapping[str, Path]) -> dict[str, list[str]]:
 
 def read_meeting(corpus: str, meeting: str, speakers: list[str], paths: Mapping[str, Path]) -> Draft:
     layers = Layers(paths)
+    present = (
+        each for each in UTTERANCE_LAYERS for who in speakers if f"{meeting}.{who}.{each}.xml" in paths
+    )
+    layer = next(present, None)
     units = [
-        (utterance, unit, words)
+        (utterance, unit)
         for speaker in speakers
-        for unit, words in _units(layers, f"{meeting}.{speaker}")
+        for unit, words in _units(layers, f"{meeting}.{speaker}", layer)
         if (utterance := _utterance(unit, words, speaker))
     ]
     units.sort(key=lambda each: (each[0].start or 0, each[0].end or 0))
-    positions = {element: at for at, (_, unit, words) in enumerate(units) for element in (unit, *words)}
+    positions = {unit: at for at, (_, unit) in enumerate(units)}
+    starts = [utterance.start or 0 for utterance, _ in units]
     draft = Draft(
         id=meeting,
         title=f"{corpus} meeting {meeting}",
         licence=LICENCE if corpus in ("AMI", "ICSI") else None,
-        utterances=[utterance for utterance, _, _ in units],
-        annotations=[*_summary(layers, meeting, positions), *_topics(layers, meeting, positions)],
+        utterances=[utterance for utterance, _ in units],
+        annotations=[*_summary(layers, meeting, positions), *_topics(layers, meeting, starts)],
     )
     if corpus == "AMI":
         # The four meetings of one team design one product, so they stay in one split.
@@ -109,13 +116,12 @@ def read_meeting(corpus: str, meeting: str, speakers: list[str], paths: Mapping[
     return draft
 
 
-def _units(layers: Layers, speaker: str) -> Iterator[tuple[Element, list[Element]]]:
-    """Dialogue acts with their words. A meeting that has none has its transcribers' segments, or sentences."""
-    for layer in (*ACT_LAYERS, *SEGMENT_LAYERS):
-        if units := layers.find(f"{speaker}.{layer}.xml", "*"):
-            for unit in units:
-                yield unit, [word for word in layers.linked(unit) if word.tag == "w"]
-            return
+def _units(layers: Layers, speaker: str, layer: str | None) -> Iterator[tuple[Element, list[Element]]]:
+    """What is to be an utterance, with its words. Where no layer cuts them, it is a sentence."""
+    if layer:
+        for unit in layers.find(f"{speaker}.{layer}.xml", "*"):
+            yield unit, [word for word in layers.linked(unit) if word.tag == "w"]
+        return
     sentence: list[Element] = []
     words = layers.find(f"{speaker}.words.xml", "w")
     for word in words:
@@ -126,23 +132,16 @@ def _units(layers: Layers, speaker: str) -> Iterator[tuple[Element, list[Element
 
 
 def _utterance(unit: Element, tokens: list[Element], speaker: str) -> DraftUtterance | None:
-    words: list[DraftWord] = []
+    words: list[Spoken] = []
     joins = False
     for token in tokens:
-        if not (text := (token.text or "").strip()):
-            continue
-        kind = token.get("c")
-        start, end = _seconds(token, "starttime"), _seconds(token, "endtime")
-        if words and (joins or kind in CLOSING or token.get("punc")):
-            word = words[-1]
-            word.text += text
-            word.start, word.end = (
-                start if word.start is None else word.start,
-                word.end if end is None else end,
-            )
-        else:
-            words.append(DraftWord(text, start, end))
-        joins = kind in OPENING
+        if text := (token.text or "").strip():
+            word = Spoken(text, _seconds(token, "starttime"), _seconds(token, "endtime"))
+            if words and (joins or token.get("c") in CLOSING or token.get("punc") or text in CLITICS):
+                words[-1].attach(word)
+            else:
+                words.append(word)
+            joins = token.get("c") in OPENING
     text = " ".join(word.text for word in words)
     if not any(map(str.isalnum, text)):
         return None
@@ -150,22 +149,22 @@ def _utterance(unit: Element, tokens: list[Element], speaker: str) -> DraftUtter
     start, end = _seconds(unit, "starttime"), _seconds(unit, "endtime")
     if start is None or end is None or unit.tag == "w":
         start, end = min(times, default=None), max(times, default=None)
-    return DraftUtterance(start=start, end=end, speaker=speaker, text=text, words=words)
+    timed = [DraftWord(word.text, word.start, word.end) for word in words]
+    return DraftUtterance(start=start, end=end, speaker=speaker, text=text, words=timed)
 
 
 def _seconds(element: Element, attribute: str) -> float | None:
     try:
         return float(written) if (written := element.get(attribute)) else None
     except ValueError:
-        raise Fault(
-            f"the time {shortened(written or '')} of {shortened(element.get(NITE + 'id', ''))} is not a number"
-        ) from None
+        owner = shortened(element.get(NITE + "id", ""))
+        raise Fault(f"the time {shortened(written or '')} of {owner} is not a number") from None
 
 
 def _summary(layers: Layers, meeting: str, positions: Mapping[Element, int]) -> Iterator[DraftAnnotation]:
     extracts = layers.find(f"{meeting}.extsumm.xml", "extsumm")
     picks = {positions[act] for extract in extracts for act in layers.linked(extract) if act in positions}
-    rests_on = defaultdict(set)
+    rests_on: defaultdict[Element, set[int]] = defaultdict(set)
     for link in layers.find(f"{meeting}.summlink.xml", "summlink"):
         ends = list(layers.linked(link, "pointer"))
         for sentence in (end for end in ends[:2] if end.tag == "sentence"):
@@ -173,22 +172,23 @@ def _summary(layers: Layers, meeting: str, positions: Mapping[Element, int]) -> 
     abstract: list[str | DraftSentence] = [
         DraftSentence(" ".join((sentence.text or "").split()), sorted(rests_on[sentence]))
         for sentence in layers.find(f"{meeting}.abssumm.xml", ".//sentence")
+        if not NO_SENTENCE.fullmatch(sentence.text or "")
     ]
     # An abstract with no extract would make every clip chit-chat.
     if picks:
         yield DraftAnnotation("summary", ANNOTATOR, extract=sorted(picks), abstract=abstract)
 
 
-def _topics(layers: Layers, meeting: str, positions: Mapping[Element, int]) -> Iterator[DraftAnnotation]:
+def _topics(layers: Layers, meeting: str, starts: list[float]) -> Iterator[DraftAnnotation]:
     """Chapters are the top-level topics, with their titles. Paragraphs are the finest."""
     paragraphs: set[int] = set()
     chapters: dict[int, list[str]] = {}
     for chapter in layers.find(f"{meeting}.topic.xml", "topic"):
         firsts = []
         for topic in chapter.iter("topic"):
-            words = (word for part in layers.linked(topic) for word in (part, *layers.linked(part)))
-            if said := [positions[word] for word in words if word in positions]:
-                firsts.append(min(said))
+            parts = (part for part in layers.linked(topic) if part.tag in ("w", "segment"))
+            if times := [time for part in parts if (time := _seconds(part, "starttime")) is not None]:
+                firsts.append(min(bisect_left(starts, min(times)), len(starts) - 1))
         if firsts:
             kinds = [kind.get("name") for kind in layers.linked(chapter, "pointer")]
             titles = [chapter.get("other_description"), chapter.get("description"), *kinds]

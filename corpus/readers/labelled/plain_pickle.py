@@ -2,6 +2,7 @@
 
 import pickletools
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from corpus.readers.faults import MAX_DOCUMENT_BYTES, Fault
@@ -11,7 +12,7 @@ SCALARS = {
     *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "FLOAT", "BINFLOAT"),
     *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8", "NONE"),
 }
-FRESH = {
+FRESH: dict[str, Callable[[], object]] = {
     "EMPTY_LIST": list,
     "EMPTY_TUPLE": list,
     "EMPTY_DICT": dict,

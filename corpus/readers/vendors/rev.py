@@ -44,17 +44,10 @@ def read(source: Source) -> Iterator[tuple[None, Draft]]:
 def _words(monologue: Monologue) -> Iterator[Spoken]:
     named = monologue.speaker_info and monologue.speaker_info.display_name
     speaker = named or monologue.speaker_name or monologue.speaker
-    between = " "
-    for element in [*monologue.elements, Element("")]:
-        if element.type == "punct":
-            between += element.value
-            continue
-        # Marks before the first space close a word, and those after the last one open the next.
-        closing, *apart = between.split(" ")
-        opening = apart.pop() if apart else ""
-        if closing:
-            yield Spoken(closing, attached=True)
-        yield from (Spoken(mark, speaker=speaker) for mark in apart if mark)
-        if opening or element.value:
-            yield Spoken(opening + element.value.strip(), element.ts, element.end_ts, speaker)
-        between = ""
+    # Streamed results and some scripts leave the spaces out.
+    has_spaces = any(element.value.isspace() for element in monologue.elements)
+    apart = True
+    for element in monologue.elements:
+        attached = not (apart or element.value[:1].isspace()) and (has_spaces or element.type == "punct")
+        yield Spoken(element.value.strip(), element.ts, element.end_ts, speaker, attached=attached)
+        apart = element.value[-1:].isspace()

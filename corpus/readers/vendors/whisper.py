@@ -51,10 +51,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
-    if _is_bare_segments(source):
-        result = Result(source.json_list(Segment))
-    else:
-        result = source.json_as(Result)
+    result = Result(source.json_list(Segment)) if _is_bare_segments(source) else source.json_as(Result)
     if result.words and not result.segments:
         words = aligned(result.text or "", [_word(word) for word in result.words])
         spoken = (Spoken(word.text, word.start, word.end) for word in words)
