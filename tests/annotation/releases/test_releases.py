@@ -136,9 +136,7 @@ def test_the_download_is_the_folder_as_it_was_made_even_if_the_job_runs_twice(te
     response = team.researcher.get(f"/api/v1/releases/{made['id']}/download/", HTTP_ACCEPT="application/zip")
     body = response.getvalue()
     archive = zipfile.ZipFile(io.BytesIO(body))
-    assert {
-        name.removeprefix("streams-release-1/"): archive.read(name) for name in archive.namelist()
-    } == expected
+    assert {name.partition("/")[2]: archive.read(name) for name in archive.namelist()} == expected
     assert int(response["Content-Length"]) == len(body)
     assert Job.objects.get(pk=made["job"]).status == "succeeded"
 
