@@ -4,6 +4,9 @@ import os
 import sys
 from importlib.metadata import version
 
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
 COMMANDS = (
     "demo",
     "serve",
@@ -23,21 +26,24 @@ COMMANDS = (
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.settings")
-    from django.core.management import execute_from_command_line
-
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
     elif arguments == ["--version"]:
         print(version("earmark"))
+    elif not _is_command(arguments[0]):
+        sys.exit(f"There is no command {arguments[0]}; `earmark --help` lists them.")
     else:
         execute_from_command_line(["earmark", *arguments])
 
 
-def _overview() -> str:
-    import django
-    from django.core.management import get_commands, load_command_class
+def _is_command(name: str) -> bool:
+    """Django's own commands, such as `makemigrations`, work too."""
+    django.setup()
+    return name == "help" or name in get_commands()
 
+
+def _overview() -> str:
     django.setup()
     apps = get_commands()
     lines = [f"  {name:<11}{load_command_class(apps[name], name).help}" for name in COMMANDS]

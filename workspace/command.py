@@ -66,6 +66,16 @@ class EarmarkCommand(BaseCommand):
                 action.help = argparse.SUPPRESS
         return parser
 
+    def execute(self, *args: Any, **options: Any) -> None:
+        try:
+            super().execute(*args, **options)
+        except CommandError as error:
+            if not self._called_from_command_line:  # type: ignore[attr-defined]
+                raise
+            # Django would put the exception's name before the sentence.
+            self.stderr.write(str(error))
+            sys.exit(error.returncode)
+
     def handle(self, *args: Any, **options: Any) -> None:
         self.progress = TerminalProgress()
         self._as_json = options.get("json", False)

@@ -1,5 +1,6 @@
 from http import HTTPStatus
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
@@ -21,3 +22,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return refused(request, "This form is out of date. Go back, reload the page and try again.", 403)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        message = "Earmark does not answer at this address. Whoever runs it can allow that with PUBLIC_URL."
+        return HttpResponse(message, status=400, content_type="text/plain")
+    return refused(request, "This request is malformed or too large.", 400)
