@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Now
 from django.utils import timezone
 from msgspec import Struct
 
 from annotation.kinds.registry import KINDS
-from annotation.models import HAS_ROOM, Assignment, Label, Queue, Status, Task
-from annotation.slots import next_task
+from annotation.models import HAS_ROOM, Assignment, Label, Queue, Share, Status, Task
 from workspace.models import User
 
 
@@ -81,15 +81,28 @@ class Standing(Struct):
     has_more: bool
 
 
-def standing_of(user: User, queue: Queue) -> Standing:
-    theirs = queue.assignments.filter(user=user)
-    resumable = Q(status=Status.OPEN) | Q(status=Status.LAPSED, task__in=Task.objects.filter(HAS_ROOM))
-    in_hand = theirs.filter(resumable).exists()
-    # Someone new to the pool is given their share by their first claim.
-    unshared = KINDS[queue.kind].whole_recording and user.pk not in queue.shared_among
-    abandoned = queue.assignments.filter(status=Status.OPEN, lease_until__lt=timezone.now())
-    return Standing(
-        labels=theirs.filter(status=Status.SUBMITTED).count(),
-        in_hand=in_hand,
-        has_more=in_hand or unshared or next_task(queue, user) is not None or abandoned.exists(),
+def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]]:
+    theirs = Assignment.objects.filter(user=user, queue=OuterRef("pk"))
+    with_room = Task.objects.filter(HAS_ROOM, queue=OuterRef("pk"))
+    held = Assignment.objects.filter(user=user, task=OuterRef("pk"))
+    in_share = Exists(Share.objects.filter(user=user, task=OuterRef("pk")))
+    rows = Queue.objects.filter(pk__in=[queue.pk for queue in queues]).annotate(
+        submitted=Subquery(
+            theirs.filter(status=Status.SUBMITTED).values("queue").annotate(n=Count("id")).values("n")
+        ),
+        in_hand=Exists(theirs.filter(status=Status.OPEN))
+        | Exists(with_room.filter(Exists(held.filter(status=Status.LAPSED)))),
+        unclaimed=Exists(
+            with_room.filter(~Exists(held), Q(clip__isnull=False) | Q(reopened=True) | in_share)
+        ),
+        abandoned=Exists(
+            Assignment.objects.filter(queue=OuterRef("pk"), status=Status.OPEN, lease_until__lt=Now())
+        ),
     )
+    standings: list[tuple[Queue, Standing]] = []
+    for row in rows:
+        # Someone new to the pool is given their share by their first claim.
+        unshared = KINDS[row.kind].whole_recording and user.pk not in row.shared_among
+        has_more = row.in_hand or row.unclaimed or row.abandoned or unshared
+        standings.append((row, Standing(row.submitted or 0, row.in_hand, has_more)))
+    return standings

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 
 from annotation.labels import has_work, ranked_labels
 from annotation.pools import workable_queues
-from annotation.progress import standing_of
+from annotation.progress import standings_of
 from frontend.views.page import InProject, paged, project_page, show
 from frontend.views.queues import with_progress
 from workspace.access import Ability, can
@@ -16,9 +16,7 @@ from workspace.models import Role
 @project_page(Ability.BELONG)
 def overview(request: InProject) -> HttpResponse:
     project = request.membership.project
-    own_queues = [
-        (queue, standing_of(request.user, queue)) for queue in workable_queues(request.user, project)
-    ]
+    own_queues = standings_of(request.user, workable_queues(request.user, project))
     if not can(request.membership, Ability.READ):
         return show(request, "own_queues", "overview", own_queues=own_queues)
     return show(
