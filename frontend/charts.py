@@ -36,6 +36,9 @@ def step_chart(title: str, curve: list[tuple[int, float]], *, small: bool = Fals
     svg = chart.render_tree()
     for definitions in svg.findall("defs"):
         svg.remove(definitions)
+    # The content security policy allows no inline style.
+    for element in svg.iter():
+        element.attrib.pop("style", None)
     svg.attrib = {
         "viewBox": svg.attrib["viewBox"],
         "class": "chart",

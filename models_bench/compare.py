@@ -16,6 +16,9 @@ from models_bench.systems import Board, board_of, find_run, is_file
 from workspace.errors import Refused
 from workspace.progress import QUIET, Progress
 
+LEAST_ITEMS = 10
+"""For a verdict. A bootstrap over fewer is far too sure of itself."""
+
 
 class Side(NamedTuple):
     name: str
@@ -31,7 +34,7 @@ class Difference(Struct):
     difference: Estimate
     """The system's figure less the other's."""
     verdict: Literal["better", "worse", "unclear"]
-    """For the system. Unclear where the difference's 95% interval holds 0, or there is none."""
+    """For the system. Unclear where the difference's 95% interval holds 0, or rests on too little."""
 
 
 class Comparison(Struct, kw_only=True):
@@ -101,6 +104,6 @@ def paired(board: Board, system: Side, against: Side) -> Comparison:
 def _difference(name: str, ours: Figure, theirs: Figure, sign: int) -> Difference:
     gap = (ours - theirs).estimate
     difference = Difference(name, ours.estimate, theirs.estimate, gap, "unclear")
-    if gap.low is not None and gap.high is not None and gap.low * gap.high > 0:
+    if ours.items >= LEAST_ITEMS and gap.low is not None and gap.high is not None and gap.low * gap.high > 0:
         difference.verdict = "better" if sign * gap.low > 0 else "worse"
     return difference

@@ -18,6 +18,7 @@ from msgspec import Struct
 
 from models_bench.run_folder import Level
 from workspace.errors import Refused
+from workspace.wording import listed
 
 MODELS_EXTRA = ("torch", "transformers", "safetensors")
 
@@ -38,6 +39,8 @@ class Trainable(Struct, frozen=True):
     description: str
     variant: str | None = None
     """Its key in `PRESETS`, where several models share a package."""
+    needs: tuple[str, ...] = ()
+    """Modules of the `models` extra that only some models import."""
 
     @property
     def preset_settings(self) -> dict[str, Struct]:
@@ -75,13 +78,20 @@ BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() fo
 
 TRAINABLE = {
     "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
-    "keyphraser": Trainable("keyphrases", f"{_KEYPHRASE}.keyphraser", "Earmark's own, for any length"),
+    "keyphraser": Trainable(
+        "keyphrases", f"{_KEYPHRASE}.keyphraser", "Earmark's own default", needs=("lightgbm",)
+    ),
     "gpt2": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "GPT-2, tuned to write phrases", "gpt2"),
     "bart": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "BART, tuned to write phrases", "bart"),
     "t5": Trainable("keyphrases", f"{_KEYPHRASE}.generator", "T5, tuned to write phrases", "t5"),
     "one2set": Trainable("keyphrases", f"{_KEYPHRASE}.one2set", "One2Set, which writes phrases as a set"),
     "segnet": Trainable("keyphrases", f"{_KEYPHRASE}.segnet", "SEG-NET, which selects, tags and writes"),
-    "segmenter": Trainable("boundaries", f"{_KEYPHRASE}.segmenter", "Proposes where segments start"),
+    "segmenter": Trainable(
+        "boundaries",
+        f"{_KEYPHRASE}.segmenter",
+        "Proposes where segments start",
+        needs=("lightgbm", "sklearn"),
+    ),
 }
 
 
@@ -107,10 +117,9 @@ def level_of(model: str, level: Level | None) -> Level | None:
 
 
 def require_installed(model: str) -> None:
-    trainable(model)
-    if not all(map(find_spec, MODELS_EXTRA)):
+    if missing := [module for module in MODELS_EXTRA + trainable(model).needs if not find_spec(module)]:
         raise Refused(
-            f'{model} needs PyTorch and Transformers: run `pip install ".[models]"` in a clone of Earmark.',
+            f'{model} needs {listed(missing)}: run `pip install ".[models]"` in a clone of Earmark.',
             field="model",
         )
 

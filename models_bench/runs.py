@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from annotation.models import Release
 from annotation.releases.stored import require_ready
+from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES
 from models_bench.leaderboard import start_scoring
 from models_bench.models import Run
 from models_bench.registry import level_of, require_installed, resolve_settings
@@ -23,7 +24,6 @@ from workspace.progress import Progress
 from workspace.shapes import Count
 
 PARAGRAPH_MODEL = "paragraph_model"
-PARAGRAPH_BASELINES = ("tfidf", "yake")
 HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
 
 

@@ -10,16 +10,17 @@ from msgspec import Struct
 
 from annotation.releases.format import Manifest, row_counts
 from frontend.charts import step_chart
-from frontend.findings import finding_rows
 from frontend.marked_text import marked_lines
 from frontend.views.page import InProject, project_page, query, show
 from models_bench.api import ExampleQuery
 from models_bench.compare import Difference
+from models_bench.findings import finding_rows
+from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES
 from models_bench.leaderboard import compare_entries, examples, leaderboard, ranked_items
 from models_bench.models import Entry, Origin
 from models_bench.registry import BASELINES, TRAINABLE
 from models_bench.run_folder import CurvePoint
-from models_bench.runs import PARAGRAPH_BASELINES, training_of
+from models_bench.runs import training_of
 from models_bench.score import SCORERS
 from models_bench.systems import BOARDS, Board
 from workspace.access import Ability

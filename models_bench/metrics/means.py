@@ -13,6 +13,8 @@ class Figure(Struct):
 
     value: float | None
     resampled: list[float] = []
+    items: int = 0
+    """How many it is a mean of."""
     reason: str = ""
     """Why `value` is None."""
 
@@ -23,7 +25,9 @@ class Figure(Struct):
     def __sub__(self, other: "Figure") -> "Figure":
         if self.value is None or other.value is None:
             return Figure(None, reason=self.reason or other.reason)
-        return Figure(self.value - other.value, np.subtract(self.resampled, other.resampled).tolist())
+        return Figure(
+            self.value - other.value, np.subtract(self.resampled, other.resampled).tolist(), self.items
+        )
 
 
 def column_means(rows: Sequence[Sequence[float]], recordings: Sequence[str]) -> list[Figure]:
@@ -32,7 +36,9 @@ def column_means(rows: Sequence[Sequence[float]], recordings: Sequence[str]) -> 
     sizes = np.bincount(units)
     drawn = draw(len(sizes))
     return [
-        Figure(float(column.mean()), (drawn @ np.bincount(units, column) / (drawn @ sizes)).tolist())
+        Figure(
+            float(column.mean()), (drawn @ np.bincount(units, column) / (drawn @ sizes)).tolist(), len(rows)
+        )
         for column in figures.T
     ]
 
@@ -45,4 +51,4 @@ def macro_f1(precision: Figure, recall: Figure) -> Figure:
     if precision.value is None or recall.value is None:
         return precision
     resampled = map(harmonic_mean, precision.resampled, recall.resampled)
-    return Figure(harmonic_mean(precision.value, recall.value), list(resampled))
+    return Figure(harmonic_mean(precision.value, recall.value), list(resampled), precision.items)

@@ -4,6 +4,7 @@ from django.core.management import call_command
 from models_bench.compare import compare
 from tests.models_bench.releases import (
     keyphrase_splits,
+    lesson,
     segmented,
     three_splits,
     write_predictions,
@@ -44,9 +45,11 @@ def test_a_system_ties_with_itself(release):
     assert (comparison.wins, comparison.ties, comparison.losses) == (0, 4, 0)
 
 
-def test_a_lower_pk_wins(release):
+@pytest.mark.parametrize(("count", "verdict"), [(10, "better"), (9, "unclear")])
+def test_a_lower_pk_wins_but_a_verdict_needs_ten_items(tmp_path, count, verdict):
+    release = write_release(tmp_path, [lesson(f"lesson-{n}", "train") for n in range(count)])
     comparison = compare("even", "no-boundary", release, split="train")
-    assert (comparison.differences[0].verdict, comparison.wins) == ("better", 4)
+    assert (comparison.differences[0].verdict, comparison.wins) == (verdict, count)
 
 
 def test_oracle_takes_the_task_of_the_other(release):

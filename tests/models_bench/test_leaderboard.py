@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from models_bench.compare import compare
 from models_bench.models import Run
 from tests.cast import run_jobs, summary
+from tests.models_bench.keyphrase.neural.tiny_models import tiny_settings
 from workspace.models import Job, JobStatus
 from workspace.shapes import plain
 
@@ -29,7 +30,7 @@ def lesson(key, split):
         "annotations": [
             summary("a", [0, 2]),
             {"task": "paragraphs", "annotator": "a", "segments": paragraphs},
-            {"task": "chapters", "annotator": "a", "segments": [{"first": 0}]},
+            {"task": "chapters", "annotator": "a", "segments": [{"first": 0, "keyphrases": ["art"]}]},
         ],
     }
 
@@ -44,7 +45,7 @@ def entries(team, release, query=""):
     return team.researcher.call("get", f"releases/{release}/leaderboard/?{query}")
 
 
-def named(team, release, query="task=keyphrases"):
+def named(team, release, query="task=keyphrases&level=paragraphs"):
     return {entry["name"]: entry["id"] for entry in entries(team, release, query)}
 
 
@@ -70,6 +71,7 @@ def test_a_release_gets_the_baselines_of_every_board_that_it_can_score(team, rel
         [("summaries", None)] * 5
         + [("keyphrases", "paragraphs")] * 4
         + [("boundaries", "paragraphs")] * 2
+        + [("keyphrases", "chapters")] * 4
         + [("boundaries", "chapters")] * 2
     )
     assert list(named(team, release, "task=boundaries&level=paragraphs")) == ["even", "no-boundary"]
@@ -153,3 +155,18 @@ def test_a_paragraph_model_is_a_finished_paragraph_run_of_the_project(team, trai
     train(202, paragraph_model=paragraphs["id"])
     Run.objects.filter(pk=paragraphs["id"]).update(project=team.outsider.user.memberships.get().project)
     train(400, paragraph_model=paragraphs["id"])
+
+
+def test_a_chapter_run_trains_on_a_paragraph_run_and_both_are_scored(team, release, train, tmp_path):
+    tiny = tiny_settings("one2set", tmp_path) | {"steps": 3, "input_words": 4}
+    paragraphs = train(202, "one2set", "paragraphs", **tiny)
+    run_jobs()
+    chapters = train(202, "one2set", **tiny, input="keyphrases", paragraph_model=paragraphs["id"])
+    run_jobs()
+    for run in (paragraphs, chapters):
+        assert f"one2set run {run['id']}" in named(team, release, f"level={run['level']}")
+        page = team.researcher.open(f"/projects/streams/runs/{run['id']}/").text
+        assert 'data-figure="f1"' in page
+        assert "<dt>Truncated training" in page
+    record = team.researcher.call("get", f"runs/{chapters['id']}/training/")["record"]
+    assert record["settings"]["paragraph_model"] == paragraphs["id"]

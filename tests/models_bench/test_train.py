@@ -85,8 +85,8 @@ def test_a_run_describes_itself(run, release, tiny):
 def test_the_tuned_p_is_the_best_on_validation(run, release):
     findings = read_run(run).findings
     scored = score(str(run), release, split="validation").at[5].f1.value
-    assert scored == pytest.approx(findings["sweep"][str(findings["prominent_codes"])])
-    assert scored == pytest.approx(max(findings["sweep"].values()))
+    assert scored == pytest.approx(findings["f1_by_prominent_codes"][str(findings["prominent_codes"])])
+    assert scored == pytest.approx(max(findings["f1_by_prominent_codes"].values()))
 
 
 def test_it_overfits_a_few_utterances(tmp_path, tiny):
@@ -196,7 +196,7 @@ def test_a_base_model_that_fails_to_load_leaves_the_folder_usable(tmp_path, rele
 def test_the_command_takes_the_paper_preset_and_settings(tmp_path, release, tiny, capsys):
     changes = [f"--set={name}={value}" for name, value in (tiny | {"steps": 2}).items()]
     call_command("train", "vqvae", str(release), f"--out={tmp_path}", "--preset=paper", "--seed=3", *changes)
-    assert "live codes" in capsys.readouterr().out
+    assert "Live codes" in capsys.readouterr().out
     record = read_run(tmp_path)
     assert (record.preset, record.seed, record.steps, record.settings["train_encoder"]) == (
         "paper",

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from django.core.management.base import CommandParser
 
+from models_bench.findings import finding_rows
 from models_bench.registry import TRAINABLE
 from models_bench.run_folder import LEVELS
 from models_bench.train import train
@@ -39,13 +40,9 @@ class Command(EarmarkCommand):
             settings=dict(map(_name_and_value, options.set)),
             progress=self.progress,
         )
-        findings = [
-            (name.replace("_", " "), f"{value:.3f}" if isinstance(value, float) else value)
-            for name, value in run.findings.items()
-            if isinstance(value, int | float)
-        ]
+        findings = [("  " * row.inner + row.name, row.value) for row in finding_rows(run.findings)]
         headline = f"Trained {run.model} into {options.out} in {run.seconds:.0f} s, on {run.device}."
-        self.report(run, f"{headline}\n\n{table(('steps', str(run.steps)), findings)}")
+        self.report(run, f"{headline}\n\n{table(('Steps', str(run.steps)), findings)}")
 
 
 def _name_and_value(setting: str) -> tuple[str, str]:

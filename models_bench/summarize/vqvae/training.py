@@ -1,6 +1,5 @@
 """Trains the VQ-VAE without labels, then tunes its number of prominent codes on the validation split."""
 
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +7,9 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from annotation.releases.format import read_manifest
 from models_bench.hardware import best_device, describe, has_bfloat16
 from models_bench.pretrained import Pretrained, language_warning, load_encoder
-from models_bench.registry import MODELS_EXTRA
+from models_bench.provenance import run_record
 from models_bench.run_folder import UNFINISHED, WEIGHTS, CurvePoint, RunPlan, RunRecord
 from models_bench.summarize.clips import Clip
 from models_bench.summarize.vqvae.examples import Batches, training_text, tuning_clips
@@ -64,17 +62,16 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
         "training_utterances": len(text.utterances),
         "live_codes": len(trainer.quantizer.codes(trainer.sample()).unique()),  # type: ignore[no-untyped-call]
     } | _tune(trainer.embedder, trainer.quantizer, clips, progress)
-    return RunRecord(
-        **msgspec.structs.asdict(plan),
-        clip_seconds=read_manifest(release).clip_seconds,
-        packages={package: version(package) for package in ("earmark", *MODELS_EXTRA)},
+    return run_record(
+        plan,
+        release,
         base_model=pretrained.name,
         base_model_revision=pretrained.revision,
         device=describe(trainer.device, bfloat16=trainer.bfloat16),
         steps=trainer.batches.steps,
-        seconds=round(stopwatch.seconds, 1),
-        trained_on=text.recordings,
-        tuned_on=tuned_on,
+        seconds=stopwatch.seconds,
+        trained_on=[recording.id for recording in text.recordings],
+        tuned_on=[recording.id for recording in tuned_on],
         findings=findings,
         notes=notes,
     )
@@ -173,4 +170,9 @@ def _tune(embedder: Embedder, quantizer: Quantizer, clips: list[Clip], progress:
         progress.advance("Tuning", len(counts), len(clips))
     sweep = sweep_prominent(clips, counts)
     best = best_prominent(sweep)
-    return {"prominent_codes": best, "tuning_clips": len(clips), "tuning_f1": sweep[best], "sweep": sweep}
+    return {
+        "prominent_codes": best,
+        "tuning_clips": len(clips),
+        "tuning_f1": sweep[best],
+        "f1_by_prominent_codes": sweep,
+    }

@@ -4,7 +4,10 @@ import pytest
 from django.core.management import call_command
 
 from models_bench.predict import predict
+from models_bench.train import train
 from tests.cast import write_bundle
+from tests.models_bench.releases import keyphrase_splits, write_release
+from tests.models_bench.tiny_encoder import build_tiny_encoder
 from workspace.errors import Refused
 
 
@@ -49,6 +52,20 @@ def test_the_level_and_the_segmenter_can_be_chosen(bundle):
 
 def test_a_segmenter_is_not_shown_the_files_segments(bundle):
     assert spans(predict("even", bundle)) == [("cut", 0, 2), ("bare", 0, 1), ("bare", 2, 3)]
+
+
+def test_a_segmenters_run_cuts_a_bare_transcript_at_its_own_level(tmp_path):
+    pytest.importorskip("lightgbm", reason="the segmenter needs the models extra")
+    lessons, run = keyphrase_splits(), tmp_path / "run"
+    settings = {"encoder": build_tiny_encoder(tmp_path / "encoder")["encoder"], "folds": 2, "trees": 5}
+    train("segmenter", write_release(tmp_path / "release", lessons), run, level="chapters", settings=settings)
+    said = [utterance.text for utterance in lessons[-1][0].utterances]
+    # Its paragraphs must not be taken for the segments that were asked for.
+    file = write_bundle(tmp_path / "talk.jsonl", [talk("talk", said, paragraphs=range(len(said)))])
+    found = list(predict("tfidf", file, segmenter=str(run)))
+    assert spans(found) == spans(predict(str(run), file))
+    assert len(found) < len(said)
+    assert found[0].keyphrases
 
 
 @pytest.mark.parametrize(
