@@ -201,6 +201,7 @@ class Cutting(Bench):
         self.press("Enter Escape")
 
     def split(self, index):
+        self.row(index).hover()
         self.row(index).locator("[data-cut]").click()
 
     def point(self, index, before):

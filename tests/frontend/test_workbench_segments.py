@@ -34,7 +34,7 @@ def test_paragraphs_then_chapters_are_labelled_by_keyboard_alone_and_released(cu
     cutting.press("r ArrowDown Shift+ArrowUp Escape")
     cutting.press("j x j j x w End Enter")
     cutting.press("Control+Enter")
-    expect(page.get_by_text("1 paragraph left")).to_be_visible()
+    expect(page.get_by_text("1 paragraph with no keyphrase")).to_be_visible()
     expect_current(page, "Paragraph 3")
     page.keyboard.type("alighthouse towers")
     cutting.press("Control+Enter")
@@ -245,6 +245,22 @@ def test_a_second_tab_shows_the_same_segments(cutting):
     cutting.split(6)
     cutting.expect_starts([0, 4, 6], page)
     assert cutting.draft() == [{"first": 0, "keyphrases": ["sky"]}, {"first": 4}, {"first": 6}]
+
+
+def test_the_outline_of_many_segments_scrolls_and_leads_to_what_is_left(cutting):
+    page = cutting.begin([f"Line {n}." for n in range(200)])
+    segments = [{"first": n, "off_topic": n not in (20, 150)} for n in range(200)]
+    assignments.save_draft(cutting.user, Assignment.objects.get().pk, {"segments": segments})
+    outline = cutting.open(page).get_by_role("navigation", name="Outline")
+    expect(outline).to_contain_text("2 of 200 left")
+    for first in (20, 150, 20):
+        cutting.press("n")
+        expect(outline.get_by_role("button", name=f"To do Line {first}. {first + 1} ·")).to_be_in_viewport()
+        expect(cutting.row(first)).to_be_in_viewport()
+    outline.hover()
+    page.mouse.wheel(0, 20_000)
+    outline.get_by_role("button", name="200 ·").click()
+    expect_current(page, "Paragraph 200")
 
 
 def test_a_long_recording_opens_where_the_work_stopped(cutting):

@@ -28,7 +28,7 @@ import { clock } from "./format.js";
 const SPEAKER_COLOURS = 6;
 const FOLLOW_AGAIN_MS = 8000;
 const SCROLL_KEYS = ["PageUp", "PageDown"];
-const ROWS_IN_BLOCK = 50;
+const ROWS_IN_BLOCK = 25;
 let listsMade = 0;
 
 export class Transcript extends EventTarget {

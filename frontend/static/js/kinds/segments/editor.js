@@ -17,7 +17,7 @@ import {
   toLabel,
 } from "./draft.js";
 import { light } from "./lights.js";
-import { cutHandle, headings, isLeft, outline } from "./outline.js";
+import { cutHandle, finishedSpans, headings, isLeft, outline } from "./outline.js";
 import { RANKING_KEYS } from "./ranking.js";
 import { RuleCheck } from "./rule-check.js";
 import { WORD_KEYS, WordPicker } from "./word-picker.js";
@@ -48,7 +48,7 @@ export function segmentsKind(level) {
       /** @type {Problems} */
       const problems = {};
       if (left && rules.has_phrase === "block") {
-        problems.segments = `${counted(left, level.noun)} left: add a keyphrase, or mark it off-topic.`;
+        problems.segments = `${counted(left, level.noun)} with no keyphrase. Add one, or mark as off-topic.`;
       }
       return problems;
     },
@@ -301,20 +301,13 @@ class SegmentsEditor {
       const state = levels.includes("block") ? "block" : (levels[0] ?? (keyphrases.length ? "done" : "todo"));
       return { first, last, keyphrases, state };
     });
-    const done = this.#listed.filter((segment) => !isLeft(segment));
-    const left = this.#listed.length - done.length;
+    const left = this.#listed.filter(isLeft).length;
     const count = part("left", this.panel);
     count.className = `badge ${left ? "" : "ok"}`;
     count.textContent = left ? `${left} of ${this.#listed.length} left` : "None left";
     part("next", this.panel).toggleAttribute("disabled", !left);
     part("outdated", this.panel).hidden = !this.#rules.outdated;
-    player.mark(
-      done.map(({ first, last }) => ({
-        start_ms: utterances[first].start_ms,
-        end_ms: utterances[last].end_ms,
-        word_count: 1,
-      })),
-    );
+    player.mark(finishedSpans(this.#listed, utterances));
     this.#showCurrent();
   }
 

@@ -12,6 +12,9 @@ import { clock } from "../../format.js";
  * @property {keyof typeof STATES} state
  */
 
+const ITEM_REM = 2.75;
+const SPARE_ITEMS = 6;
+
 const STATES = {
   todo: { name: "To do", icon: null },
   block: { name: "To fix", icon: "close" },
@@ -22,6 +25,23 @@ const STATES = {
 
 /** @param {Listed} segment */
 export const isLeft = ({ state }) => state === "todo" || state === "block";
+
+/**
+ * Each run of finished segments, for the timeline.
+ * @param {Listed[]} segments
+ * @param {Utterance[]} utterances
+ */
+export function finishedSpans(segments, utterances) {
+  const spans = [];
+  for (const [place, segment] of segments.entries()) {
+    if (isLeft(segment)) continue;
+    if (!place || isLeft(segments[place - 1])) {
+      spans.push({ start_ms: utterances[segment.first].start_ms, end_ms: 0, word_count: 1 });
+    }
+    spans[spans.length - 1].end_ms = utterances[segment.last].end_ms;
+  }
+  return spans;
+}
 
 /** Keeps one element for each segment, and redraws only those that changed, since there may be hundreds. */
 class Listing {
@@ -42,14 +62,16 @@ class Listing {
   /**
    * @param {Listed[]} segments
    * @param {number} current
-   * @returns {HTMLElement} The current segment's.
+   * @param {number} [from] Only the places from here are drawn.
+   * @param {number} [to] And only up to here, which is left out.
    */
-  show(segments, current) {
+  show(segments, current, from = 0, to = segments.length) {
     const earlier = this.#drawn;
     this.#drawn = new Map();
-    /** @type {HTMLElement[]} */
-    const all = [];
-    for (const [place, segment] of segments.entries()) {
+    /** @type {HTMLElement | undefined} */
+    let previous;
+    for (let place = from; place < to; place++) {
+      const segment = segments[place];
       const look = [segment.last, segment.state, ...segment.keyphrases].join("\n");
       let drawn = earlier.get(segment.first);
       if (drawn?.look === look) {
@@ -58,26 +80,27 @@ class Listing {
         const number = new Text();
         drawn = { shown: this.#draw(segment, number), number, look };
         Object.assign(drawn.shown.dataset, { segment: segment.first, state: segment.state });
-        this.#insert(drawn.shown, segment, all.at(-1));
+        this.#insert(drawn.shown, segment, previous);
       }
       if (drawn.number.data !== String(place + 1)) drawn.number.data = String(place + 1);
       if (Boolean(drawn.shown.ariaCurrent) !== (place === current)) {
         drawn.shown.ariaCurrent = place === current ? "true" : null;
       }
       this.#drawn.set(segment.first, drawn);
-      all.push(drawn.shown);
+      previous = drawn.shown;
     }
     for (const { shown } of earlier.values()) shown.remove();
-    return all[current];
   }
 }
 
 /**
- * @param {HTMLElement} list
+ * Its items are all one height, so only those near the view need be drawn.
+ * @param {HTMLElement} scroller
  * @param {Utterance[]} utterances
  * @param {(first: number) => void} onChoose
  */
-export function outline(list, utterances, onChoose) {
+export function outline(scroller, utterances, onChoose) {
+  const list = scroller.appendChild(element("div"));
   const listing = new Listing(
     ({ first, last, keyphrases, state }, number) => {
       const { name, icon: sign } = STATES[state];
@@ -95,13 +118,31 @@ export function outline(list, utterances, onChoose) {
     },
     (item, _, previous) => (previous ? previous.after(item) : list.prepend(item)),
   );
-  /** @type {HTMLElement | undefined} */
-  let shown;
+  let shown = { segments: /** @type {Listed[]} */ ([]), current: -1 };
+  let top = 0;
+  const itemHeight = ITEM_REM * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const draw = () => {
+    const { segments, current } = shown;
+    const from = Math.min(Math.max(Math.floor(top / itemHeight) - SPARE_ITEMS, 0), segments.length);
+    const to = Math.min(from + Math.ceil(screen.height / itemHeight) + 2 * SPARE_ITEMS, segments.length);
+    list.style.paddingTop = `${from * itemHeight}px`;
+    list.style.height = `${segments.length * itemHeight}px`;
+    listing.show(segments, current, from, to);
+  };
+  const keepInView = () => {
+    const [start, end] = [(shown.current - 1) * itemHeight, (shown.current + 2) * itemHeight];
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, end - scroller.clientHeight), start);
+  };
+  list.style.setProperty("--item-height", `${itemHeight}px`);
+  scroller.onscroll = () => {
+    top = scroller.scrollTop;
+    draw();
+  };
   return (/** @type {Listed[]} */ segments, /** @type {number} */ current) => {
-    const item = listing.show(segments, current);
     // It waits for the frame, whose layout it then shares.
-    if (item !== shown) requestAnimationFrame(() => shown?.scrollIntoView({ block: "nearest" }));
-    shown = item;
+    if (current !== shown.current) requestAnimationFrame(keepInView);
+    shown = { segments, current };
+    draw();
   };
 }
 
