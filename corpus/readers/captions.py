@@ -23,7 +23,7 @@ LINE_BREAK = re.compile(r"<br ?/?>|\\N(?![a-z])")
 ENTITY = re.compile(r"&#?\w{1,30};")
 SPACES = re.compile(r"[^\S\n]+")
 STATED_LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
-TEAMS_CUE = re.compile(r"\A\s*\d:\d:\d\d?\.\d+ --> ")
+TEAMS_CUE = re.compile(r"\A\s*(?:WEBVTT\s+)?\d:\d:\d\d?\.\d+ --> ")
 TOUCHING_SECONDS = 0.25
 
 
@@ -49,15 +49,15 @@ def cue_fragments(cues: list[Cue]) -> list[DraftUtterance]:
 
 
 def _from_teams(text: str) -> str:
-    """Teams' older Word files put the name on a line of its own, and write 50 ms as ".50"."""
-    timing = r"(\d+:\d+:\d+)\.(\d+) --> (\d+:\d+:\d+)\.(\d+)"
-    return re.sub(
-        rf"(?m)^{timing} *\n(?:(.{{1,100}})\n(?!\d+:\d+:\d)(?=.))?",
-        lambda cue: (
-            f"{cue[1]}.{cue[2]:0>3} --> {cue[3]}.{cue[4]:0>3}\n" + (f"<v {cue[5]}>" if cue[5] else "")
-        ),
-        text,
-    )
+    """Teams' older files write 50 ms as ".50". Those that are not WebVTT give the name a line of its own."""
+    text = re.sub(r"(?m)^\d+:\d+:\S+ --> \S+", lambda times: re.sub(r"\.(\d\d?)\b", _padded, times[0]), text)
+    if text.lstrip().startswith("WEBVTT"):
+        return text
+    return re.sub(r"(?m)^(\S+ --> \S+ *\n)(.{1,100})\n(?!\S+ --> )(?=.)", r"\1<v \2>", text)
+
+
+def _padded(fraction: re.Match[str]) -> str:
+    return f".{fraction[1]:0>3}"
 
 
 def _plain(line: str) -> str:

@@ -30,15 +30,18 @@ def find_corpora(files: list[Path]) -> list[Corpus]:
     roots = {
         path.parent.parent for path in files if path.parent.name.lower() == "words" and _is_nxt_words(path)
     }
-    return [_nxt_corpus(root, files) for root in sorted(roots)]
+    inside: dict[Path, list[Path]] = {root: [] for root in sorted(roots)}
+    for path in files if roots else ():
+        for root in roots.intersection(path.parents):
+            inside[root].append(path)
+    return [_nxt_corpus(root, own) for root, own in inside.items()]
 
 
 def _is_nxt_words(path: Path) -> bool:
     return bool(nxt.meetings({path.name: path}))
 
 
-def _nxt_corpus(root: Path, files: list[Path]) -> Corpus:
-    own = [path for path in files if root in path.parents]
+def _nxt_corpus(root: Path, own: list[Path]) -> Corpus:
     # ICSI keeps other people's topics in folders below the official ones, under the same names.
     paths = {path.name: path for path in sorted(own, key=lambda path: -len(path.parts))}
     meetings = nxt.meetings(paths)

@@ -16,7 +16,7 @@ from corpus.transcript import Split
 
 NAMES = {
     "id": ["id", "recordingid", "recording", "videoid", "meetingid", "meeting"],
-    "file": ["file", "filename", "transcriptfile", "path", "filepath", "name"],
+    "file": ["file", "filename", "transcript", "transcriptfile", "path", "filepath", "name"],
     "title": ["title", "título", "titre", "titel"],
     "description": ["description", "descripción", "beschreibung"],
     "group": ["group", "series", "grupo"],
@@ -27,6 +27,8 @@ NAMES = {
     "source_url": ["sourceurl", "url", "link", "source", "webpageurl"],
 }
 YT_DLP_FIELDS = {"extractor", "extractor_key", "webpage_url", "upload_date", "formats", "uploader"}
+# pandas writes 7 as 7.0 in a column that has gaps.
+WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")
 INFO_SUFFIX = re.compile(r"(?:\.info)?\.json(?:\.gz)?$", re.IGNORECASE)
 
 
@@ -65,7 +67,7 @@ def is_video_info(source: Source) -> bool:
 def details_in(source: Source) -> list[Details] | None:
     if is_video_info(source):
         return [_video(shaped(value, VideoInfo, line), source) for line, value in source.json]
-    if source.is_json or source.options.columns.get("text"):
+    if source.is_json or table.recognises(source):
         return None
     grids = headed_grids(source, {name for names in NAMES.values() for name in names})
     tables = [grid for grid in grids if _holds_details(grid)]
@@ -86,8 +88,8 @@ def _video(info: VideoInfo, source: Source) -> Details:
 
 
 def _holds_details(grid: Grid) -> bool:
-    fields, roles = named_columns(grid.header, NAMES).keys(), named_columns(grid.header, table.NAMES).keys()
-    return bool(fields & {"id", "file"} and fields - {"id", "file"} and not roles & {"text", "start"})
+    fields = named_columns(grid.header, NAMES).keys()
+    return bool(fields & {"id", "file"} and fields - {"id", "file"})
 
 
 def _rows(grid: Grid, source: Source) -> Iterator[Details]:
@@ -107,7 +109,7 @@ def _rows(grid: Grid, source: Source) -> Iterator[Details]:
                 ids=ids,
                 title=row["title"],
                 description=row["description"],
-                group=check_length("group", row["group"]),
+                group=check_length("group", WHOLE_NUMBER.sub(r"\1", row["group"])),
                 split=checked_split(row["split"]),
                 language=checked_language(row["language"]).code if row["language"] else "",
                 licence=check_length("licence", row["licence"]),

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 Element: TypeAlias = "_Element"
 
+MAX_TAGS = 5_000_000
 ROOT_NAME = re.compile(r"\s*(?:<[?!][^<>]*>\s*)*+<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL)
 DECLARATION = re.compile(r"\s*<\?xml[^<>]*>")
 
@@ -18,14 +19,16 @@ def root_name(text: str) -> str:
     if text.lstrip()[:1] != "<":
         return ""
     opening = text[:20_000]
-    check_no_entities(opening.encode(errors="replace"))
+    check_xml(opening.encode(errors="replace"))
     found = ROOT_NAME.match(re.sub(r"<!--.*?(?:-->|$)", "", opening, flags=re.DOTALL))
     return found[1] if found else ""
 
 
-def check_no_entities(content: bytes) -> None:
+def check_xml(content: bytes) -> None:
     if b"<!ENTITY" in content:
         raise Fault("the XML declares entities, which are not allowed")
+    if content.count(b"<") > MAX_TAGS:
+        raise Fault(f"the XML has more than the limit of {MAX_TAGS:,} tags")
 
 
 def parse_xml(content: str | bytes) -> Element:
@@ -35,7 +38,7 @@ def parse_xml(content: str | bytes) -> Element:
     if isinstance(content, str):
         declared = DECLARATION.match(content)
         content = content[declared.end() if declared else 0 :].encode(errors="replace")
-    check_no_entities(content)
+    check_xml(content)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(content, parser)

@@ -1,6 +1,7 @@
 """The paragraphs of a Word file and the cells of an Excel one."""
 
 import io
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import Literal
 
 from corpus.readers.archives import DAMAGE, ZIP_OPENINGS, check_zip_member
 from corpus.readers.faults import MAX_DOCUMENT_BYTES, MAX_LINES, MEGABYTE, Fault
-from corpus.readers.markup import check_no_entities
+from corpus.readers.markup import check_xml
 
 Kind = Literal["Word", "Excel"]
 Row = tuple[int, list[str]]
@@ -69,7 +70,7 @@ def excel_sheets(path: Path) -> list[list[Row]]:
             for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 cells = list(map(_cell, values[:MAX_COLUMNS]))
                 # Cells can share one long string, and a row can claim to be the billionth.
-                size += sum(map(len, cells)) + len(values)
+                size += sum(map(len, cells)) + 8 * len(values)
                 if line > MAX_LINES or size > MAX_DOCUMENT_BYTES:
                     raise _too_large()
                 if any(cells):
@@ -89,7 +90,7 @@ def _cell(value: object) -> str:
         return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}".removesuffix(".000")
     if isinstance(value, float):
         return f"{value:.15g}"
-    return "" if value is None else str(value).replace("_x000D_", "").strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value)).replace("_x000D_", "").strip()
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def _package(path: Path, kind: Kind) -> Iterator[io.BytesIO]:
                     raise _too_large()
                 with packed.open(member) as part:
                     content = part.read(member.file_size if is_xml else 0)
-                check_no_entities(content)
+                check_xml(content)
                 unpacked.writestr(member.filename, content)
         with warnings.catch_warnings(action="ignore"):
             yield copy

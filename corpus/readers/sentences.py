@@ -201,7 +201,7 @@ def _utterance(index: int, run: list[Piece], language: Language, cutting: Cuttin
         end_ms=max(max(piece.start_ms, piece.end_ms) for piece in run),
         text=text,
         word_count=language.count_words(text),
-        speaker=run[0].fragment.speaker,
+        speaker=run[0].fragment.speaker.strip(),
         words=tuple(words) if any(piece.word for piece in run) else (),
         estimated=run[0].fragment.estimated,
     )

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -88,6 +89,10 @@ class Source:
             raise Fault("an Excel file can be read only as a table")
         decoded = word_text(self.path) if self.office else self._decoded()
         text = re.sub(r"\r\r\n|\r\n?", "\n", decoded).replace("\ufeff", "").rstrip("\0\x1a")
+        text = unicodedata.normalize("NFC", text)
+        # Copied from a chat or a web page. The blank line keeps the lines' numbers.
+        if text.startswith("```"):
+            text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
         _check_lines(text.count("\n"))
         if not text.strip():
             raise Fault("the file is empty")

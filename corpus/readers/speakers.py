@@ -1,10 +1,12 @@
 """Finds speakers who are named in the text, as in "Ana: Hello", and leaves "The plan: ship it" alone."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from corpus.readers.draft import DraftUtterance, as_text
 from corpus.text.language import STOPS
 
 LABEL = re.compile(
@@ -39,6 +41,17 @@ def named_speakers(cues: Sequence[Sequence[str]]) -> set[str]:
         any(plain[name] > 1 for name in names) or 2 * len(names) >= len(labels)
     )
     return certain | names if opens_with_name or is_conversation else certain
+
+
+def unify_spellings(turns: Sequence[DraftUtterance]) -> None:
+    """Where names are typed, "ana", "ANA" and "Ana." are one person, under the commonest spelling."""
+    spellings: dict[str, str] = {}
+    unified = {
+        name: spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".:"), name)
+        for name, _ in Counter(as_text(turn.speaker) for turn in turns).most_common()
+    }
+    for turn in turns:
+        turn.speaker = unified[as_text(turn.speaker)]
 
 
 def without_speaker(line: str, speakers: set[str]) -> tuple[str, str]:

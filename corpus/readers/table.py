@@ -1,5 +1,6 @@
 """A table with a row for each utterance, such as Whisper's TSV or a spreadsheet that someone typed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from corpus.readers.faults import Fault, at_line, shortened
 from corpus.readers.grid import Grid, check_width, headed_grids, key, named_columns, shaped_grid
 from corpus.readers.options import Inspection, Role
 from corpus.readers.source import Source
+from corpus.readers.speakers import unify_spellings
 from corpus.readers.table_times import table_seconds
 from corpus.readers.times import end_at_next_start, milliseconds
 
@@ -37,11 +39,14 @@ NAMES: dict[Role, list[str]] = {
 }
 TIME_ROLES: tuple[Role, ...] = ("start", "end", "duration")
 SAMPLE_ROWS = 5
+NAMES_A_FILE = re.compile(
+    r"\w\.(?:vtt|srt|jsonl?|json3|txt|docx|[ct]sv|xlsx|eaf|textgrid|ttml)$", re.IGNORECASE
+)
+TOTAL = re.compile("Total:?|TOTAL:?")
 
 
 def recognises(source: Source) -> bool:
-    mappings = [_mapping(grid, source) for grid in _headed(source)]
-    return any("text" in mapping or len(mapping) > 2 for mapping in mappings)
+    return any(_holds_speech(grid, _mapping(grid, source)) for grid in _headed(source))
 
 
 def could_be(source: Source) -> bool:
@@ -69,6 +74,9 @@ def read(source: Source) -> Iterator[tuple[int | None, Draft]]:
         for cells in [check_width(grid, row)]
     ]
     spoken = [(line, row) for line, row in rows if row["text"]]
+    # A spreadsheet's last row may add up the times.
+    if len(spoken) > 1 and TOTAL.fullmatch(spoken[-1][1]["text"]) and not spoken[-1][1].get("speaker"):
+        spoken.pop()
     times = table_seconds(
         [(line, [row.get(role, "") for role in TIME_ROLES]) for line, row in spoken],
         [source.language.count_words(row["text"]) for _, row in spoken],
@@ -93,12 +101,21 @@ def read(source: Source) -> Iterator[tuple[int | None, Draft]]:
     if not recordings:
         raise Fault("the table has no row with text")
     for recording, utterances in recordings.items():
+        unify_spellings(utterances)
         if mapping.keys().isdisjoint({"end", "duration"}):
             end_at_next_start(utterances)
         yield (
             first_lines[recording] if recording else None,
             Draft(id=recording or None, utterances=utterances),
         )
+
+
+def _holds_speech(grid: Grid, mapping: dict[Role, int]) -> bool:
+    if "text" not in mapping:
+        return len(mapping) > 2 and "start" in mapping
+    # In a list of recordings, the column "transcript" names their files.
+    texts = ["".join(cells[mapping["text"] :][:1]) for _, cells in grid.rows[:SAMPLE_ROWS]]
+    return not (texts and all(map(NAMES_A_FILE.search, texts)))
 
 
 def _headed(source: Source) -> list[Grid]:

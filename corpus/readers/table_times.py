@@ -1,6 +1,7 @@
 """A table's times: clocks, or numbers whose unit is told by the header or by the pace of speech."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -64,7 +65,8 @@ def _read(rows: Sequence[tuple[int, Sequence[str]]], *, grouped: bool) -> list[T
     return [[_time(cell, line, grouped) for cell in written] for line, written in rows]
 
 
-def _time(cell: str, line: int, grouped: bool) -> float | None:
+def _time(written: str, line: int, grouped: bool) -> float | None:
+    cell = unicodedata.normalize("NFKC", written)
     if cell.lower() in NO_TIME:
         return None
     if (clock := CLOCK.fullmatch(cell.strip("[]()"))) and not (clock[1] and int(clock[2]) > 59):

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
 from corpus.readers.draft import Draft, DraftUtterance
 from corpus.readers.source import Source
-from corpus.readers.speakers import looks_like_a_name
+from corpus.readers.speakers import looks_like_a_name, unify_spellings
 from corpus.readers.times import end_at_next_start
 from corpus.text.language import CLOSERS, STOPS
 
@@ -38,6 +39,7 @@ FRONT_MATTER = re.compile(
     r"(?:(?:meeting|interview|recording|audio|start|end|summary) )?"
     r"(?:title|date|time|duration|length|location|place|subject|topic|project|file(?: ?name)?|keywords|agenda"
     r"|language|transcri\w+(?: by)?|recorded(?: on| by)?|meeting|summary|notes?|título|fecha|lugar|duración"
+    r"|(?:episode|interview|lecture|part|session|transcript)(?: #?\d+)?|.*[ ,/](?:19|20)\d\d\b.*"
     r"|(?P<people>speakers|participants|attendees|present|participantes))",
     re.IGNORECASE,
 )
@@ -65,7 +67,8 @@ def recognises(source: Source) -> bool:
     names = Counter(turn.name for turn in turns.values())
     # A README or a licence has a few lines with a colon too, among many without.
     recurring = names.most_common(1)[0][1] > 1 and 30 * len(turns) >= said
-    return recurring or (2 * len(turns) >= said and (len(turns) > 1 or not any(lines[:first])))
+    timed = sum(bool(turn.name and turn.start) for turn in turns.values())
+    return recurring or timed > 1 or (2 * len(turns) >= said and (len(turns) > 1 or not any(lines[:first])))
 
 
 def read(source: Source) -> Iterator[tuple[None, Draft]]:
@@ -98,6 +101,7 @@ def read(source: Source) -> Iterator[tuple[None, Draft]]:
         )
     _count_from_first(fragments, zoom=lines[first].startswith("[") and not lines[first][1:2].isdigit())
     end_at_next_start(fragments)
+    unify_spellings(fragments)
     yield None, Draft(description="\n".join(filter(None, lines[:first])), utterances=fragments)
 
 
@@ -150,32 +154,28 @@ def _drop_front_matter(openings: dict[int, Opening], lines: Sequence[str]) -> No
     """A title, a date and a list of speakers can look like turns."""
     counts = Counter(opening.name for opening in openings.values())
     places = list(openings)[:40]
-    body = 0
-    for number, at in enumerate(places):
+    body = doubtful = 0
+    for number, (at, until) in enumerate(pairwise([*places, len(lines)])):
         opening = openings[at]
-        later = [openings[place] for place in places[number + 1 :]]
-        next_start = next((_seconds(each.start) for each in later if each.start), None)
-        too_late = next_start is not None and 0 < (_seconds(opening.start) or 0) - next_start < DAY / 2
+        start = _seconds(opening.start)
+        following = next(
+            (_seconds(openings[p].start) for p in places[number + 1 :] if openings[p].start), None
+        )
+        is_speech = len(opening.rest) > 100 or any(line.endswith(STOPS) for line in lines[at:until])
+        # "Weekly sync 10:00" is later than the turn below it, though not by a passing midnight.
+        is_title = start and following is not None and following < start < DAY - 3600 and not is_speech
         if field := FRONT_MATTER.fullmatch(opening.name):
             body = max(body, _end_of_list(lines, at) if field["people"] and not opening.rest else at + 1)
-        elif too_late or (counts[opening.name] == 1 and not opening.start and _is_heading(opening, later)):
+        elif is_title and opening.name and counts[opening.name] == 1:
             body = max(body, at + 1)
-        elif at >= body and (counts[opening.name] > 1 or opening.start or opening.rest.endswith(STOPS)):
-            break
+        elif at >= body:
+            # "Interviewer: Ana" may stand above the date.
+            doubtful += 1
+            if is_speech or opening.start or doubtful > 3:
+                break
     for at in places:
         if at < body:
             del openings[at]
-
-
-def _is_heading(opening: Opening, later: Sequence[Opening]) -> bool:
-    """ "Episode 4: Clouds", where the turns below have times or end their sentences."""
-    like_speech = sum(bool(each.start) or each.rest.endswith(STOPS) for each in later)
-    return (
-        bool(opening.rest)
-        and not opening.rest.endswith(STOPS)
-        and len(opening.rest) < 100
-        and 2 * like_speech > len(later)
-    )
 
 
 def _end_of_list(lines: Sequence[str], heading: int) -> int:

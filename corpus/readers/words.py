@@ -12,7 +12,8 @@ from corpus.readers.sentences import PUNCTUATED, UNPUNCTUATED
 from corpus.readers.source import Source
 from corpus.text.language import STOPS, Language, language
 
-MOST_WORDS_TO_ALIGN = 300
+MOST_WORDS_TO_ALIGN = 200
+LONGEST_WORD = 200
 
 
 class Spoken(Struct, gc=False):
@@ -39,7 +40,7 @@ def from_words(
     channels: defaultdict[Name, list[Spoken]] = defaultdict(list)
     for word in words:
         channel = channels[word.channel]
-        if word.attached and channel:
+        if word.attached and channel and len(channel[-1].text) < LONGEST_WORD:
             channel[-1].attach(word)
         elif word.text.strip():
             channel.append(word)
@@ -77,7 +78,14 @@ def in_time_order(phrases: Iterable[DraftUtterance]) -> list[DraftUtterance]:
 def aligned(text: str, words: Sequence[DraftWord]) -> list[DraftWord]:
     """Gives written words the times of the spoken ones, where "0030" was "zero zero three zero"."""
     written = [DraftWord(word) for word in text.split()]
-    if len(written) < 2 or not 0 < len(words) <= MOST_WORDS_TO_ALIGN >= len(written):
+    if len(written) == len(words):
+        return [DraftWord(word.text, said.start, said.end) for word, said in zip(written, words, strict=True)]
+    # Text without spaces is matched letter by letter later on.
+    if (
+        (len(written) < 2 and not text.isascii())
+        or not written
+        or max(len(written), len(words)) > MOST_WORDS_TO_ALIGN
+    ):
         return list(words)
     shown, heard = (["".join(filter(str.isalnum, w.text.lower())) for w in side] for side in (written, words))
     for _, first, after, first_said, after_said in SequenceMatcher(None, shown, heard, False).get_opcodes():

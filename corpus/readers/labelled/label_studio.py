@@ -17,7 +17,7 @@ from corpus.readers.draft import (
     Name,
     as_text,
 )
-from corpus.readers.faults import Fault, at_line, shortened
+from corpus.readers.faults import MAX_UTTERANCES, Fault, at_line, shortened
 from corpus.readers.names import MEDIA_SUFFIX, id_and_media
 from corpus.readers.source import Source, shaped
 
@@ -124,6 +124,12 @@ def _recording(task: Task) -> Draft:
         )
         for each in shaped(shown, list[Paragraph], None)
     ]
+    values = (result.value for work in task.annotations for result in work.result)
+    if (
+        sum(len(_marked(value, len(utterances))) for value in values if value.paragraphlabels)
+        > MAX_UTTERANCES
+    ):
+        raise Fault(f"the task's labels mark more than the limit of {MAX_UTTERANCES:,} paragraphs")
     details = shaped(task.data, Details, None)
     addresses = (unquote(f"/{value}") for value in task.data.values() if isinstance(value, str))
     return Draft(

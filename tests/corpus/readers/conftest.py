@@ -2,19 +2,19 @@ import json
 
 import pytest
 
-from corpus.readers import BadFile, read_file
+from corpus.readers import BadFile, ReadOptions, read_file
 
 
 @pytest.fixture
 def read(tmp_path):
     """Reads bytes, text or a JSON value as an upload, which is stored under a name that says nothing."""
 
-    def read(content, name="talk.txt", language="en"):
+    def read(content, name="talk.txt", language="en", **options):
         if not isinstance(content, bytes | str):
             content = json.dumps(content)
         path = tmp_path / "upload"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_file(path, name=name, language=language))
+        return list(read_file(path, name=name, language=language, options=ReadOptions(**options)))
 
     return read
 

@@ -2,13 +2,14 @@ import gzip
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from corpus.readers import BadFile, read_file
+from benchmarks.readers import WRITERS, talk, written
+from corpus.readers import FORMATS, BadFile, ReadOptions, inspect_file, read_details, read_file
 
 HERE = Path(__file__).parent
 SMALL = json.loads((HERE / "small-expected.json").read_text())
-FORMATS = {"srt", "vtt", "whisper-cpp", "whisper-json", "whisper-tsv"}
 SRT = "1\n00:00:01,000 --> 00:00:02,000\n{}\n"
 
 
@@ -18,24 +19,60 @@ def test_small_files_read_exactly(said, name):
     assert said((HERE / "small" / name).read_bytes()) == expected
 
 
-def test_public_samples_give_their_facts_and_other_formats_are_refused(samples):
+def test_public_samples_give_their_facts(samples):
     for name, expected in json.loads((samples / "formats/expected.json").read_text())["files"].items():
-        reading = read_file(samples / "formats/files" / name, language="zh" if "gb2312" in name else "en")
-        if expected["format"] not in FORMATS:
-            with pytest.raises(BadFile):
-                list(reading)
+        path, language = samples / "formats/files" / name, "zh" if "gb2312" in name else "en"
+        details = read_details(path, language=language)
+        if "metadata" in expected:
+            assert [each.title for each in details] == [expected["metadata"]["title"]]
             continue
-        [transcript] = reading
-        words = [word for utterance in transcript.utterances for word in utterance.text.split()]
+        assert details is None
+        transcripts = list(read_file(path, language=language))
+        utterances = [utterance for transcript in transcripts for utterance in transcript.utterances]
+        if len(transcripts) > 1:
+            utterances.sort(key=lambda utterance: utterance.start_ms)
+        words = [word for utterance in utterances for word in utterance.text.split()]
+        first = min(utterances, key=lambda utterance: utterance.start_ms)
         facts = {
             "word_count": len(words),
-            "start_ms": min(utterance.start_ms for utterance in transcript.utterances),
-            "end_ms": max(utterance.end_ms for utterance in transcript.utterances),
-            "speakers": len({utterance.speaker for utterance in transcript.utterances} - {""}),
+            "start_ms": None if first.estimated else first.start_ms,
+            "end_ms": max(utterance.end_ms for utterance in utterances),
+            "speakers": len({utterance.speaker for utterance in utterances} - {""}),
             "first_six": words[:6],
             "last_six": words[-6:],
         }
         assert facts == {fact: expected[fact] for fact in facts}, name
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_talk(said, tmp_path, name):
+    spoken = talk(3)
+    expected = [(*each.ms, "" if name == "streamhover.pkl" else each.speaker, each.text) for each in spoken]
+    assert said(written(name, spoken)) == expected
+    assert inspect_file(tmp_path / "upload").format == name.partition(".")[0]
+    assert read_details(tmp_path / "upload") is None
+
+
+def test_every_format_has_a_writer():
+    assert {name.partition(".")[0] for name in WRITERS} == set(FORMATS)
+
+
+def test_the_sources_cuts_can_be_kept(said):
+    content = (HERE / "small/sentence-across-cues.srt").read_bytes()
+    assert (len(said(content)), len(said(content, keep_cuts=True))) == (2, 3)
+
+
+def test_a_chosen_format_overrides_the_content(said, refusal):
+    assert said("Dear diary.", format="typed") == [(0, 800, "", "Dear diary.")]
+    assert refusal({"segments": []}, format="rev") == (None, "the recording has no monologues")
+    assert refusal("Hi", format="morse")[1].startswith(
+        "“morse” is not a format. The formats are assemblyai, "
+    )
+
+
+def test_options_survive_json():
+    options = ReadOptions(format="table", columns={"text": "Said"}, time_unit="seconds", tiers=("A",))
+    assert msgspec.json.decode(msgspec.json.encode(options), type=ReadOptions) == options
 
 
 def test_pstuts_has_fifteen_estimated_utterances(samples):

@@ -47,19 +47,11 @@ def test_whisper_cpp_tokens_become_words(read):
     assert utterance.words == (Word(100, 300, "Photoshop"), Word(300, 500, "runs."))
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        'start\tend\ttext\n0\t1500\t"Hi," I said.\n',
-        'start\tend\ttext\n0\t1500\t"""Hi,"" I said."\n',
-        'start,end,text\n0,1500," ""Hi,"" I said."\n',
-        'My talk\n\nText;Start;End\n;;\n"""Hi,"" I said.";0;1500',
-    ],
-)
-def test_tables_as_whisper_and_spreadsheets_save_them(said, content):
-    assert said(content) == [(0, 1500, "", '"Hi," I said.')]
-
-
-def test_a_table_in_seconds_is_not_taken_for_milliseconds(refusal):
-    cause = "the time 1.5 is not a whole number of milliseconds, such as 10380"
-    assert refusal("start\tend\ttext\n0\t1.5\tHi.") == (2, cause)
+def test_the_transformers_pipeline_and_an_api_result_with_only_words(said):
+    chunks = [{"timestamp": [1.0, 3.0], "text": " Hi there."}]
+    assert said({"text": "Hi there.", "chunks": chunks}) == [(1000, 3000, "", "Hi there.")]
+    words = [word | {"word": word["word"].strip(" .")} for word in WORDS]
+    assert said({"text": "Hi. Go on.", "words": words}) == [
+        (1000, 1400, "", "Hi."),
+        (1500, 2400, "", "Go on."),
+    ]
