@@ -18,6 +18,7 @@ Field = TypeVar("Field", bound=str)
 
 HEADER_WITHIN_ROWS = 30
 OPENING_CHARACTERS = 50_000
+LONGEST_NAME = 80
 DELIMITERS = "\t,;|"
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 NUMBER_OR_CLOCK = re.compile(r"[\d.,:]+")
@@ -51,6 +52,8 @@ def headed_grids(source: Source, known: Collection[str], fewest: int = 2) -> lis
         scores = [
             (len({key(cell) for cell in cells[:MAX_COLUMNS]}.intersection(known)), line)
             for line, cells in islice(rows, HEADER_WITHIN_ROWS)
+            # A paragraph of speech has commas too, and may have "words" or "time" between them.
+            if max(map(len, cells)) <= LONGEST_NAME
         ]
         return max(scores, key=lambda score: score[0], default=(0, 0))
 
@@ -61,10 +64,16 @@ def headed_grids(source: Source, known: Collection[str], fewest: int = 2) -> lis
             for count, line in [header(sheet)]
             if count >= fewest
         ]
-    headers = {delimiter: header(_opening_rows(source, delimiter)) for delimiter in DELIMITERS}
-    delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
-    count, line = headers[delimiter]
-    return [_grid(_text_rows(source, delimiter, line))] if count >= fewest else []
+    openings = {delimiter: _opening_rows(source, delimiter) for delimiter in DELIMITERS}
+    delimiter = max(openings, key=lambda delimiter: header(openings[delimiter])[0])
+    count, line = header(openings[delimiter])
+    if count < fewest:
+        return []
+    # Otter lists a meeting's keywords between commas too, but the lines below them are not rows.
+    width, *widths = (len(cells) for at, cells in openings[delimiter] if at >= line)
+    if sum(each >= max(fewest, width - 2) for each in widths) < 0.6 * len(widths):
+        return []
+    return [_grid(_text_rows(source, delimiter, line))]
 
 
 def shaped_grid(source: Source) -> Grid | None:

@@ -45,10 +45,11 @@ def named_speakers(cues: Sequence[Sequence[str]]) -> set[str]:
 
 def unify_spellings(turns: Sequence[DraftUtterance]) -> None:
     """Where names are typed, "ana", "ANA" and "Ana." are one person, under the commonest spelling."""
+    counts = Counter(as_text(turn.speaker) for turn in turns)
     spellings: dict[str, str] = {}
     unified = {
         name: spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".:"), name)
-        for name, _ in Counter(as_text(turn.speaker) for turn in turns).most_common()
+        for name in sorted(counts, key=lambda name: (-counts[name], not name.istitle(), name))
     }
     for turn in turns:
         turn.speaker = unified[as_text(turn.speaker)]

@@ -25,7 +25,6 @@ OPENINGS = [
         (rf"\[(?P<name>[^\W\d_][^\[\]]{{0,59}})\] {{1,3}}{TIME}:?(?:\s|$)", True),
         (rf"{TIME}[\s:–-]{{1,9}}\[(?P<name>[^\[\]]{{1,60}})\]:", True),
         (rf"{TIME}[\s:–-]{{0,9}}(?:\*\*)?{NAME}(?:{COLON}|\t)", False),
-        (rf"{TIME}\s{{1,9}}(?P<name>(?i:speaker) \w{{1,3}})$", True),
         (BARE_TIME.pattern, False),
         (rf"{NAME}(?:\s{{2,40}}|\t){TIME}$", True),
         (rf"(?:\*\*)?{NAME}\s{{0,9}}(?=[\[(]){TIME}(?:{COLON}|$)", False),
@@ -113,6 +112,7 @@ def _lines(text: str) -> list[str]:
 def _turns(lines: Sequence[str]) -> dict[int, Opening]:
     """The lines that open a turn, by position."""
     openings = {at: opening for at, line in enumerate(lines) if (opening := _opening(line))}
+    _take_names_after_times(openings, lines)
     _drop_front_matter(openings, lines)
     counts = Counter(opening.name for opening in openings.values() if opening.name)
     timed = {opening.name for opening in openings.values() if opening.start and opening.name}
@@ -148,6 +148,19 @@ def _opening(line: str) -> Opening | None:
                 name, parts.get("start", ""), parts.get("end", ""), certain, line[found.end() :].strip()
             )
     return None
+
+
+def _take_names_after_times(openings: dict[int, Opening], lines: Sequence[str]) -> None:
+    """Word's own transcripts have "00:00:03 Ana", with her words below. Elsewhere, words follow the time."""
+    bare = {at: opening for at, opening in openings.items() if not opening.name}
+    named = [
+        opening
+        for at, opening in bare.items()
+        if opening.rest and looks_like_a_name(opening.rest[:100]) and not opening.rest.endswith(STOPS)
+        if at + 1 < len(lines) and lines[at + 1] and at + 1 not in bare
+    ]
+    for opening in named if 2 * len(named) > len(bare) else ():
+        opening.name, opening.rest, opening.certain = opening.rest, "", True
 
 
 def _drop_front_matter(openings: dict[int, Opening], lines: Sequence[str]) -> None:

@@ -146,9 +146,10 @@ def _utterance(unit: Element, tokens: list[Element], speaker: str) -> DraftUtter
     if not any(map(str.isalnum, text)):
         return None
     times = [time for word in words for time in (word.start, word.end) if time is not None]
-    start, end = _seconds(unit, "starttime"), _seconds(unit, "endtime")
-    if start is None or end is None or unit.tag == "w":
-        start, end = min(times, default=None), max(times, default=None)
+    # ICSI's dialogue acts have times of their own, and so have a few of AMI's.
+    start, end = (None if unit.tag == "w" else _seconds(unit, edge) for edge in ("starttime", "endtime"))
+    start = min(times, default=None) if start is None else start
+    end = max(times, default=None) if end is None else end
     timed = [DraftWord(word.text, word.start, word.end) for word in words]
     return DraftUtterance(start=start, end=end, speaker=speaker, text=text, words=timed)
 

@@ -41,6 +41,7 @@ def word_file(*paragraphs):
         "{name}: [{time}] {text}",
         "[{name}] {time}\n{text}",
         "{time}\n{name}: {text}",
+        "00:0{time} {name}\n{text}",
         "**{name}:** ({time}) {text}",
     ],
 )
@@ -85,6 +86,12 @@ def test_a_first_turn_without_a_stop_is_not_taken_for_a_title(said):
         "Ben",
         "Ana",
     ]
+
+
+def test_otters_keywords_are_not_a_tables_header(said):
+    front = "SUMMARY KEYWORDS\ntime, words, brush\nSPEAKERS\nAna, Ben\n\n"
+    content = front + "Ana  00:03\nSo, hi.\n\nBen  00:09\nHi.\n\nTranscribed by https://otter.ai"
+    assert said(content) == [(3000, 9000, "Ana", "So, hi."), (9000, 9400, "Ben", "Hi.")]
 
 
 def test_what_whisper_prints(said):

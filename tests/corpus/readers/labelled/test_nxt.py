@@ -90,7 +90,7 @@ def facts(meeting):
 @pytest.mark.parametrize(
     ("name", "meetings_that_differ"),
     [
-        ("ami", {"ends": 1, "abstract": 1, "paragraphs": 2, "chapters": 2}),
+        ("ami", {"abstract": 1, "paragraphs": 2, "chapters": 2}),
         ("icsi", {"paragraphs": 6, "chapters": 3}),
     ],
 )
