@@ -40,7 +40,17 @@ RELEASE_BY_COMMAND = _transfer("Release by command", 10)
 START = Measure("Start", "s", 4)
 IDLE_MEMORY = Measure("Idle memory", "MB", 3)
 PLAYABLE = {kind: Measure(f"Submit until playable, {kind}", "ms", 8) for kind in ("audio", "video")}
-MARK = Measure("Mark one of 900 utterances", "ms", at_most=2 * 1000 / 60)
+TWO_FRAMES_MS = 2 * 1000 / 60
+# By the length of the recording, and then by the names of `long_recording.measure`.
+LONG = {
+    n: {
+        "open": Measure(f"Open {n:,} utterances", "ms", at_most=1000),
+        "mark": Measure(f"Mark a boundary among {n:,}", "ms", at_most=TWO_FRAMES_MS),
+        "open_of_many": Measure(f"Open {n:,} in 300 paragraphs", "ms", at_most=1000),
+        "mark_of_many": Measure(f"Mark among {n:,} in 300 paragraphs", "ms", at_most=TWO_FRAMES_MS),
+    }
+    for n in (900, 3000)
+}
 
 ORDER = [
     *CYCLES.values(),
@@ -53,7 +63,7 @@ ORDER = [
     START,
     IDLE_MEMORY,
     *PLAYABLE.values(),
-    MARK,
+    *(measure for by_name in LONG.values() for measure in by_name.values()),
 ]
 ABSENT = "–"
 

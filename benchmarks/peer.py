@@ -57,7 +57,8 @@ def read_figures(lines: Iterable[str]) -> Figures:
             case "browser":
                 figures[measures.PLAYABLE[report["config"]]] = report["to_media"]["median_ms"]
             case "long_transcript":
-                figures[measures.MARK] = report["mark"]["median_ms"]
+                figures[measures.LONG[900]["mark"]] = report["mark"]["median_ms"]
+                figures[measures.LONG[900]["open"]] = 1000 * report["open_s"]
     for export in transfers["export"]:
         require("Labelled clips that the peer exported", export.report["annotated"], CLIPS)
     for transfer in (measures.INGEST_BY_API, measures.INGEST_BY_COMMAND):

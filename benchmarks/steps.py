@@ -58,5 +58,6 @@ def measure_earmark(steps: Collection[str], seed: int, *, browser: bool) -> Figu
                 announce("Earmark: the workbench")
                 for kind in measures.PLAYABLE:
                     figures |= workbench.until_playable(earmark, lead, kind, seed)
-                figures |= workbench.until_marked(earmark, lead, seed)
+                for utterances in measures.LONG:
+                    figures |= workbench.until_marked(earmark, lead, utterances, seed)
     return figures

@@ -46,7 +46,11 @@ def release_by_api(server: Server, project: str) -> Finished:
         seconds = time.perf_counter() - start
     _stop_scoring(server.lead, project)
     with zipfile.ZipFile(io.BytesIO(download)) as archive:
-        rows = sum(archive.read(name).count(b"\n") for name in archive.namelist() if "/summaries/" in name)
+        rows = sum(
+            archive.read(name).count(b"\n")
+            for name in archive.namelist()
+            if "/summaries/" in name and name.endswith(".jsonl")
+        )
     require("Labelled clips released", rows, CLIPS)
     return Finished(report, seconds, peak.megabytes)
 

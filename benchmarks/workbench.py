@@ -10,13 +10,14 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks import long_recording
 from benchmarks.client import Member, require
 from benchmarks.generated import ABSTRACT, CLIP_SECONDS, recording, write_bundle
 from benchmarks.installation import Installation
-from benchmarks.measures import MARK, PLAYABLE, Figures
+from benchmarks.measures import LONG, PLAYABLE, Figures
 
-SUBMITS, MARKS = 12, 20
-LONG_UTTERANCES, LONG_SECONDS = 900, 4800
+SUBMITS = 12
+LONG_SECONDS = 4800
 SOUND = ["-f", "lavfi", "-i", "sine=frequency=330", "-b:a", "64k"]
 PICTURE = ["-f", "lavfi", "-i", "testsrc=size=320x180:rate=10"]
 H264 = ["-preset", "ultrafast", "-pix_fmt", "yuv420p", "-movflags", "+faststart"]
@@ -35,12 +36,6 @@ UNTIL_PLAYABLE = """async () => {
   }
   throw new Error("The next clip never became playable.");
 }"""
-UNTIL_PAINTED = """async (index) => {
-  const start = performance.now();
-  document.querySelector(`[role=option][data-index="${index}"] .utterance-text`).click();
-  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-  return performance.now() - start;
-}"""
 
 
 def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) -> Figures:
@@ -50,7 +45,10 @@ def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) ->
     clips = [recording(rng, f"clip-{n}") | {"media": media.name} for n in range(SUBMITS + 8)]
     bundle = write_bundle(earmark.folder / f"{kind}.jsonl", clips)
     waits = []
-    with _workbench(earmark, lead, bundle, media, CLIP_SECONDS) as page:
+    with _workbench(earmark, lead, bundle, media, "summary") as (page, url):
+        page.goto(url)
+        page.locator("[data-ready=true]").wait_for()
+        page.wait_for_timeout(3000)
         for _ in range(SUBMITS):
             page.locator("[role=option] .utterance-text").nth(2).click()
             page.get_by_label("Abstract").fill(ABSTRACT)
@@ -61,17 +59,14 @@ def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) ->
     return {PLAYABLE[kind]: statistics.median(waits)}
 
 
-def until_marked(earmark: Installation, lead: Member, seed: int) -> Figures:
-    media = _encode(earmark.folder / "long.mp3", SOUND, LONG_SECONDS)
-    long = recording(random.Random(seed), "long", LONG_UTTERANCES, LONG_SECONDS)
-    bundle = write_bundle(earmark.folder / "long.jsonl", [long])
-    waits = []
-    with _workbench(earmark, lead, bundle, media, LONG_SECONDS) as page:
-        for n in range(MARKS):
-            waits.append(page.evaluate(UNTIL_PAINTED, 10 * n))
-            page.wait_for_timeout(400)
-        require("Utterances picked", page.locator("[role=option][aria-selected=true]").count(), MARKS)
-    return {MARK: statistics.median(waits)}
+def until_marked(earmark: Installation, lead: Member, utterances: int, seed: int) -> Figures:
+    name = f"long-{utterances}"
+    media = _encode(earmark.folder / f"{name}.mp3", SOUND, LONG_SECONDS)
+    long = recording(random.Random(seed), name, utterances, LONG_SECONDS)
+    bundle = write_bundle(earmark.folder / f"{name}.jsonl", [long])
+    with _workbench(earmark, lead, bundle, media, "paragraphs") as (page, url):
+        figures = long_recording.measure(page, url, utterances)
+    return {LONG[utterances][name]: figure for name, figure in figures.items()}
 
 
 def _encode(path: Path, options: list[str], seconds: int) -> Path:
@@ -81,13 +76,13 @@ def _encode(path: Path, options: list[str], seconds: int) -> Path:
 
 @contextmanager
 def _workbench(
-    earmark: Installation, lead: Member, bundle: Path, media: Path, seconds: int
-) -> Iterator[Page]:
-    """On a new project, which is named after the bundle."""
-    project = lead.post("projects/", name=bundle.stem, clip_seconds=seconds)["slug"]
+    earmark: Installation, lead: Member, bundle: Path, media: Path, kind: str
+) -> Iterator[tuple[Page, str]]:
+    """A signed-in page and the workbench's address, on a new project that is named after the bundle."""
+    project = lead.post("projects/", name=bundle.stem)["slug"]
     earmark.run("ingest", project, bundle, media)
     annotator = lead.add_annotator(project, f"{project}-annotator")
-    queue = lead.post(f"projects/{project}/queues/", kind="summary")["id"]
+    queue = lead.post(f"projects/{project}/queues/", kind=kind)["id"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         context = browser.new_context(viewport={"width": 1440, "height": 900})
@@ -95,8 +90,4 @@ def _workbench(
         context.add_cookies([{"name": name, "value": value, "url": lead.address} for name, value in cookies])
         # The peer's browser has a route like this, and any route turns the HTTP cache off.
         context.route("https://**", lambda route: route.abort())
-        page = context.new_page()
-        page.goto(f"{lead.address}/queues/{queue}/work/")
-        page.locator("[data-ready=true]").wait_for()
-        page.wait_for_timeout(3000)
-        yield page
+        yield context.new_page(), f"{lead.address}/queues/{queue}/work/"
