@@ -13,15 +13,14 @@ from torch.nn.functional import normalize
 from models_bench.hardware import best_device, describe, has_bfloat16
 from models_bench.pretrained import load_encoder
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 MOST_TOKENS = 512
 BATCH = 64
 
 
-def encoder_for(languages: Collection[str]) -> str:
-    return ENGLISH if set(languages) == {"en"} else MULTILINGUAL
+def encoder_for(languages: Collection[str], english: str) -> str:
+    return english if set(languages) == {"en"} else MULTILINGUAL
 
 
 class FrozenEncoder:

@@ -12,7 +12,8 @@ from models_bench.keyphrase.keyphraser.candidates import Candidates, find_candid
 from models_bench.keyphrase.keyphraser.examples import Encoding, by_recording
 from models_bench.keyphrase.keyphraser.memory import Known, Memory
 from models_bench.keyphrase.keyphraser.network import Committee
-from models_bench.keyphrase.keyphraser.picking import Picking, Shortlist, shortlist, spelling
+from models_bench.keyphrase.keyphraser.picking import Picking, spelling
+from models_bench.keyphrase.keyphraser.ranking import Ranker, Shortlist, shortlist
 from models_bench.keyphrase.keyphraser.reading import read
 from models_bench.keyphrase.keyphraser.settings import Settings
 from models_bench.keyphrase.model_files import load_parts, save_parts
@@ -34,14 +35,14 @@ class _Written(Struct):
     tallies: list[str]
     known: list[Known]
     picking: Picking
-    trees: str
+    trees: tuple[str, str]
 
 
 class Keyphraser(Struct):
     encoding: Encoding
     memory: Memory
     committee: Committee
-    trees: Trees
+    ranker: Ranker
     picking: Picking
 
     def __call__(self, passages: Sequence[Passage], progress: Progress) -> list[list[str]]:
@@ -53,13 +54,13 @@ class Keyphraser(Struct):
             for at, example in zip(held, examples, strict=True):
                 candidates = find_candidates(example, self.memory)
                 listed = self.shortlist(candidates)
-                rows = self.picking.pick(listed, self.trees.log_odds(listed.table))
+                rows = self.picking.pick(listed, self.ranker.log_odds(listed))
                 phrases[at] = [spelling(candidates, row) for row in rows] if len(example.reading.keys) else []
                 progress.advance("Finding keyphrases", len(phrases), len(passages))
         return [phrases[at] for at in range(len(passages))]
 
     def shortlist(self, candidates: Candidates) -> Shortlist:
-        return shortlist(candidates.words, candidates.features, self.committee.score(candidates))
+        return shortlist(candidates, self.committee.score(candidates))
 
     def save(self, folder: Path) -> None:
         memory = self.memory
@@ -69,9 +70,8 @@ class Keyphraser(Struct):
         }
         for name, tally in memory.tallies.items():
             arrays |= {f"{name}/keys": tally.keys, f"{name}/counts": tally.counts}
-        written = _Written(
-            self.committee.sizes, list(memory.tallies), memory.known, self.picking, self.trees.text
-        )
+        trees = self.ranker.guided.text, self.ranker.unguided.text
+        written = _Written(self.committee.sizes, list(memory.tallies), memory.known, self.picking, trees)
         save_parts(folder, written, arrays)
         save_tensors(folder, WEIGHTS, weights_of(self.committee))
 
@@ -91,4 +91,4 @@ def load(folder: Path) -> Extractor:
     encoder = FrozenEncoder(str(run.base_model), run.base_model_revision)
     encoding = Encoding(encoder, tallies["word"], passages, settings.excerpt_words)
     memory = Memory(tallies=tallies, known=written.known, **parts)
-    return Keyphraser(encoding, memory, committee, Trees(written.trees), written.picking)
+    return Keyphraser(encoding, memory, committee, Ranker(*map(Trees, written.trees)), written.picking)

@@ -6,12 +6,14 @@ import numpy as np
 import torch
 from msgspec import Struct
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, relu
+from torch.nn.functional import binary_cross_entropy_with_logits, dropout, relu
 from torch.nn.utils.rnn import pad_sequence
 
 from models_bench.hardware import has_bfloat16
 from models_bench.keyphrase.keyphraser.candidates import Candidates
 from models_bench.keyphrase.keyphraser.settings import Settings
+
+WORD_DROPOUT = 0.05
 
 
 class Batch(Struct):
@@ -60,10 +62,10 @@ class Standardize(nn.Module):
 
 
 class Scorer(nn.Module):
-    def __init__(self, sizes: Sequence[int], width: int, dropout: float) -> None:
+    def __init__(self, sizes: Sequence[int], width: int, dropout_rate: float) -> None:
         """`sizes` are those of a word's vector, a word's features and a candidate's features."""
         super().__init__()
-        self.dropout = dropout
+        self.dropout_rate = dropout_rate
         self.of_vector, self.of_word, self.of_features = (nn.Linear(size, width) for size in sizes)
         self.rightward = nn.LSTM(width, width // 2, batch_first=True)
         self.leftward = nn.LSTM(width, width // 2, batch_first=True)
@@ -75,7 +77,9 @@ class Scorer(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """A logit for each candidate, and for each word one that it lies inside a keyphrase."""
-        words = self._dropped(self.of_vector(batch.vectors) + self.of_word(batch.word_features))
+        kept = dropout(batch.vectors.new_ones(*batch.vectors.shape[:2], 1), WORD_DROPOUT, self.training)
+        words = kept * self.of_vector(self._dropped(batch.vectors)) + self.of_word(batch.word_features)
+        words = self._dropped(words)  # (passages, words, width)
         # Each passage is reversed within its own length, so that neither direction reads padding first.
         passages, places = words.shape[:2]
         mirror = (batch.lengths[:, None] - 1 - torch.arange(places)) % places
@@ -100,7 +104,7 @@ class Scorer(nn.Module):
     def _dropped(self, states: Tensor) -> Tensor:
         """Drops the same channels at every word of a passage, which costs almost no random numbers."""
         mask = states.new_ones(len(states), 1, states.shape[2])
-        return states * nn.functional.dropout(mask, self.dropout, self.training)
+        return states * dropout(mask, self.dropout_rate, self.training)
 
 
 class Committee(nn.Module):

@@ -1,4 +1,4 @@
-"""From scored candidates to phrases: a shortlist for the trees, then picks that do not repeat each other."""
+"""From a ranked shortlist to phrases: as many as are worth giving, without repeats."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,43 +8,18 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 
 from models_bench.keyphrase.keyphraser.candidates import Candidates
+from models_bench.keyphrase.keyphraser.ranking import Shortlist
 from models_bench.keyphrase.word_table import SENTENCE
 from models_bench.metrics.keyphrases import precision_and_recall
 
-SHORTLIST = 40
 MOST_PHRASES = 20
-NO_RIVAL = -12.0
-
-
-class Shortlist(Struct):
-    rows: NDArray[np.intp]
-    """Among the candidates, best first."""
-    table: NDArray[np.float32]
-    overlap: NDArray[np.float64]
-    """For each two, the share of the shorter one's words that the other has."""
-
-
-def shortlist(words: NDArray[np.uint64], features: NDArray[np.float32], logits: NDArray[Any]) -> Shortlist:
-    """Adds to the best candidates' features how each fares against those that it overlaps."""
-    rows = np.argsort(-logits, kind="stable")[:SHORTLIST]
-    words, logits = words[rows], logits[rows]
-    real = words > 0
-    # (a, b): the share of a's words that b has.
-    within = ((words[:, None, :, None] == words[None, :, None, :]).any(axis=3) & real[:, None]).sum(axis=2)
-    within = within / real.sum(axis=1)[:, None] * (1 - np.eye(len(rows)))
-    columns = [logits, np.arange(len(rows)), logits - logsumexp(np.append(logits, NO_RIVAL))]
-    for rivals in (within == 1, within.T == 1, within > 0):
-        best = np.where(rivals, logits, NO_RIVAL).max(axis=1, initial=NO_RIVAL)
-        columns += [best, logits - best, rivals @ expit(logits)]
-    table = np.column_stack([*columns, features[rows]]).astype(np.float32)
-    return Shortlist(rows, table, np.maximum(within, within.T))
 
 
 class Picking(Struct, frozen=True):
-    overlap_penalty: float = 1.0
+    overlap_penalty: float = 0.5
     """In log-odds, for a phrase that lies within an earlier pick or around it."""
     least_phrases: int = 3
     least_probability: float = 0.25
@@ -76,7 +51,7 @@ def tune_picking(
     references = [set(map(str, passage.example.reading.labelled_keys)) for passage in passages]
     keys = [list(map(str, passage.keys.tolist())) for passage in passages]
     tried = []
-    for penalty in (1.0, 0.5, 2.0, 0.0):
+    for penalty in (0.5, 0.0, 1.0):
         orders = [_in_order(*scored, penalty) for scored in zip(shortlists, log_odds, strict=True)]
         for least, probability in product((3, 2, 1), (0.25, 0.2, 0.3, 0.15, 0.35, 0.4, 0.5)):
             picking = Picking(penalty, least, probability)

@@ -107,7 +107,7 @@ def excerpt(reading: Reading, weights: NDArray[Any], most_words: int) -> NDArray
             break
         taken[best] = True
         weights[held[holder == best]] *= 0.3
-    return positions[taken[piece]]
+    return np.flatnonzero(taken[piece])
 
 
 class Surroundings(Struct):

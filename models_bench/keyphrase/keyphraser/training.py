@@ -1,6 +1,8 @@
 """Trains the keyphraser in stages. Each learns from what the one before said of unseen passages."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -19,7 +21,8 @@ from models_bench.keyphrase.keyphraser.examples import Encoding, Example, by_rec
 from models_bench.keyphrase.keyphraser.extractor import Keyphraser
 from models_bench.keyphrase.keyphraser.memory import Memory, remember
 from models_bench.keyphrase.keyphraser.network import Committee
-from models_bench.keyphrase.keyphraser.picking import Picking, shortlist, tune_picking
+from models_bench.keyphrase.keyphraser.picking import Picking, tune_picking
+from models_bench.keyphrase.keyphraser.ranking import Ranker, shortlist
 from models_bench.keyphrase.keyphraser.reading import Reading, read
 from models_bench.keyphrase.keyphraser.settings import Settings
 from models_bench.keyphrase.passages import labelled_passages
@@ -32,9 +35,10 @@ from models_bench.training_loop import Stopwatch, take_steps
 from workspace.errors import Refused
 from workspace.progress import Progress
 
-TUNING_SHARE = 0.2
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+TUNING_SEGMENTS, TUNING_WORDS = 200, 1_000_000
 LEAST_TO_TUNE = 20
-TAGGING_WEIGHT = 0.3
+TAGGING_WEIGHT = 0.6
 WARMUP = 0.1
 
 
@@ -61,14 +65,16 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     stopwatch = Stopwatch()
     settings, level = msgspec.convert(plan.settings, Settings), plan.level
     assert level is not None
-    training = _sample(release, level, "train", settings, plan.seed)
-    tuning = _sample(release, level, "validation", settings, plan.seed)
+    training = _sample(
+        release, level, "train", settings.training_segments, settings.training_words, plan.seed
+    )
+    tuning = _sample(release, level, "validation", TUNING_SEGMENTS, TUNING_WORDS, plan.seed)
     readings = training.readings
     if not readings:
         raise Refused(
             f"The release's train split has no {level} with keyphrases; label some and release again."
         )
-    name = settings.encoder or encoder_for(training.languages)
+    name = settings.encoder or encoder_for(training.languages, ENGLISH_ENCODER)
     notes = [warning] if (warning := language_warning(name, training.languages)) else []
     if len(readings) < training.available:
         notes.append(f"It learned from a sample of {len(readings):,} of {training.available:,} {level}.")
@@ -85,8 +91,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     examples = training.examples(encoding, "Encoding", progress)
     memory, passages = _remember(examples, folds, encoder, progress)
     committee, steps = _train_committee(passages, folds, settings, plan.seed, folder, stopwatch, progress)
-    trees = _grow_trees(passages, folds, committee, settings, plan.seed, progress)
-    keyphraser = Keyphraser(encoding, memory, committee, trees, Picking())
+    ranker = _train_ranker(passages, folds, committee, settings, plan.seed, progress)
+    keyphraser = Keyphraser(encoding, memory, committee, ranker, Picking())
     findings = {
         "training_passages": len(passages),
         "known_phrases": len(memory.known),
@@ -112,11 +118,11 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     )
 
 
-def _sample(release: Path, level: Level, split: Split, settings: Settings, seed: int) -> Sample:
+def _sample(
+    release: Path, level: Level, split: Split, segments_left: int, words_left: int, seed: int
+) -> Sample:
     passages = labelled_passages(release, level, split)
     sample = Sample(available=sum(bool(passage.keyphrases) for passage in passages))
-    share = 1 if split == "train" else TUNING_SHARE
-    segments_left, words_left = round(share * settings.training_segments), share * settings.training_words
     recordings = [held for held in by_recording(passages) if any(passages[at].keyphrases for at in held)]
     Random(seed).shuffle(recordings)
     for held in recordings:
@@ -178,7 +184,7 @@ def _train_committee(
         Batches([len(passage.word_features) for passage in share], batching, seed + member)
         for member, share in enumerate(shares)
     ]
-    steps = max(settings.least_steps, *(order.steps for order in orders))
+    steps = min(settings.most_steps, max(settings.least_steps, *(order.steps for order in orders)))
     optimizer = torch.optim.AdamW(committee.parameters(), weight_decay=0.05, fused=True)
 
     def backward(step: int) -> CurvePoint:
@@ -207,32 +213,31 @@ def _train_committee(
     return committee, steps
 
 
-def _grow_trees(
+def _train_ranker(
     passages: Sequence[Candidates],
     folds: Sequence[int],
     committee: Committee,
     settings: Settings,
     seed: int,
     progress: Progress,
-) -> Trees:
-    tables, truths = [], []
+) -> Ranker:
+    shortlists, truths = [], []
     for passage, fold in zip(passages, folds, strict=True):
-        listed = shortlist(passage.words, passage.features, committee.score(passage, fold))
-        tables.append(listed.table)
-        truths.append(passage.chosen[listed.rows])
-        progress.advance("Shortlisting", len(tables), len(passages))
-    return Trees.fit(
-        tables,
-        truths,
-        trees=settings.trees,
-        seed=seed,
-        on_tree=lambda tree, _: progress.advance("Growing trees", tree, settings.trees),
-    )
+        shortlists.append(shortlist(passage, committee.score(passage, fold)))
+        truths.append(passage.chosen[shortlists[-1].rows])
+        progress.advance("Shortlisting", len(shortlists), len(passages))
+    grown = count(1)
+
+    def on_tree(_tree: int, _loss: float) -> None:
+        progress.advance("Growing trees", next(grown), 2 * settings.trees)
+
+    grow = partial(Trees.fit, truths=truths, trees=settings.trees, seed=seed, on_tree=on_tree)
+    return Ranker(grow([each.guided for each in shortlists]), grow([each.unguided for each in shortlists]))
 
 
 def _tune(keyphraser: Keyphraser, examples: Sequence[Example]) -> dict[str, Any]:
     passages = [find_candidates(example, keyphraser.memory) for example in examples]
     shortlists = [keyphraser.shortlist(passage) for passage in passages]
-    log_odds = [keyphraser.trees.log_odds(listed.table) for listed in shortlists]
+    log_odds = [keyphraser.ranker.log_odds(listed) for listed in shortlists]
     keyphraser.picking, at_3, at_m = tune_picking(passages, shortlists, log_odds)
     return {"tuning_passages": len(passages), "tuning_f1_at_3": at_3, "tuning_f1_at_m": at_m}

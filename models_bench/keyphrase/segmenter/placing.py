@@ -12,17 +12,21 @@ from annotation.agreement.boundaries import pk, window_diff
 from models_bench.keyphrase.recordings import Recording
 from models_bench.keyphrase.segmenter.signals import Floats
 
+# The defaults come first, and so win a tie.
+EVIDENCE_TRIED = (0.3, 0.25, 0.4, 0.2, 0.5, 0.15, 0.6, 0.7)
+DISTANCES_TRIED = ((0.05, 0.2), (0.05, 0.15), (0.02, 0.15), (0.05, 0.3), (0.1, 0.3), (0.1, 0.5), (0.2, 0.5))
+
 
 class Placing(Struct, frozen=True):
     """Distances are in typical segments, so that they suit paragraphs as well as chapters."""
 
     segment_utterances: float
     """The mean length in training."""
-    least_evidence: float = 0.4
+    least_evidence: float = 0.3
     """The expected number of boundaries near one that is placed."""
-    reach: float = 0.1
+    reach: float = 0.05
     """What counts as near."""
-    least_distance: float = 0.3
+    least_distance: float = 0.2
 
     def place(self, chances: Floats) -> list[int]:
         """The first utterance of each segment."""
@@ -49,7 +53,7 @@ def tune_placing(
 ) -> tuple[Placing, float, float] | None:
     """The placing with the least sum of Pk and WindowDiff, and those two. None if neither is defined."""
     tried = []
-    for evidence, reach, distance in product((0.4, 0.3, 0.5, 0.2, 0.6, 0.7), (0.1, 0.05), (0.3, 0.15, 0.5)):
+    for evidence, (reach, distance) in product(EVIDENCE_TRIED, DISTANCES_TRIED):
         placing = Placing(start.segment_utterances, evidence, reach, distance)
         cuts = [
             (recording.lengths(recording.firsts), recording.lengths(placing.place(own)))

@@ -97,7 +97,7 @@ def _cohesion(
         content["key"], return_index=True, return_inverse=True, return_counts=True
     )
     weights = (np.log((count + 1) / np.minimum(times, count)) * (times > 1)).astype(np.float32)
-    buckets = min(STEM_BUCKETS, np.count_nonzero(weights) + 1)
+    buckets = min(STEM_BUCKETS, int(np.count_nonzero(weights)) + 1)
     bucket = np.cumsum(weights > 0) % buckets
     terms = sparse.csr_array((weights[stem], (speaking, bucket[stem])), shape=(count, buckets))
     latest = np.zeros(len(times), int)

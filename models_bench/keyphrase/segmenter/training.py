@@ -26,6 +26,7 @@ from models_bench.training_loop import Stopwatch
 from workspace.errors import Refused
 from workspace.progress import Progress
 
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LEAST_TO_TUNE = 20
 # Many transcripts lack times or speakers, so each is hidden from this share of the training rows.
 HIDDEN = 0.2
@@ -45,7 +46,7 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
             f"The release's train split has no boundary between {level}; label some and release again."
         )
     languages = {recording.language for recording in recordings}
-    name = settings.encoder or encoder_for(languages)
+    name = settings.encoder or encoder_for(languages, ENGLISH_ENCODER)
     notes = [warning] if (warning := language_warning(name, languages)) else []
     if len(recordings) < len(available):
         notes.append(f"It learned from a sample of {len(recordings):,} of {len(available):,} recordings.")

@@ -113,7 +113,7 @@ def test_a_large_release_is_sampled_and_validation_tunes_the_picks(tiny, tmp_pat
         "keyphraser", release, tmp_path / "run", settings=tiny | {"training_segments": 100, "epochs": 1}
     )
     assert record.notes == ["It learned from a sample of 100 of 120 paragraphs."]
-    assert (len(record.trained_on), len(record.tuned_on)) == (25, 5)
+    assert (len(record.trained_on), len(record.tuned_on)) == (25, 10)
     assert ask(tmp_path / "run", release, "validation")[0] in (list(TOPICS[0]), list(TOPICS[0][::-1]))
 
 
