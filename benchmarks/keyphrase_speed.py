@@ -19,7 +19,6 @@ import torch
 from msgspec import Struct
 from transformers import GenerationConfig
 
-from annotation.agreement.estimate import Estimate
 from models_bench.batches import Batches
 from models_bench.hardware import best_device
 from models_bench.keyphrase.generator.extractor import load
@@ -80,7 +79,7 @@ def predict_plainly(passages: list[Passage], settings: Settings, folder: Path) -
     network, prompts = pretrained.network.to(best_device()).eval(), Prompts(pretrained, settings)
     alone = not network.config.is_encoder_decoder
     # In place of the base model's own, which for BART asks for a beam search.
-    network.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
+    network.generation_config = GenerationConfig(
         max_new_tokens=settings.output_tokens,
         eos_token_id=prompts.end,
         pad_token_id=prompts.end,
@@ -134,16 +133,18 @@ def measure(options: argparse.Namespace, folder: Path) -> str:
         )
         for clock, theirs, mine in (("CPU", slow.cpu, fast.cpu), ("wall", slow.wall, fast.wall))
     ]
-    figures = [scorer.measure("", answers).figures for answers in (plain, ours)]
-    rows += [[name, *(_percent(each[name].estimate) for each in figures), ""] for name in ("F1@3", "F1@M")]
+    their_figures, our_figures = (scorer.measure("", answers).figures for answers in (plain, ours))
+    scores = []
+    for name in ("F1@3", "F1@M"):
+        both = (their_figures[name], our_figures[name])
+        gap = (both[1] - both[0]).estimate
+        shares = (*(figure.estimate.value for figure in both), gap.value, gap.low, gap.high)
+        scores.append([name, *("none" if share is None else f"{100 * share:.1f}" for share in shares)])
     return (
         f"{settings.base_model}, {run.steps} steps, {len(asked)} validation {options.level}, {run.device}, "
-        f"load {os.getloadavg()[1]:.1f}\n\n{table(['', 'plain', 'Earmark', 'times as fast'], rows)}"
+        f"load {os.getloadavg()[1]:.1f}\n\n{table(['', 'plain', 'Earmark', 'times as fast'], rows)}\n\n"
+        f"{table(['', 'plain', 'Earmark', 'difference', '95% from', 'to'], scores)}"
     )
-
-
-def _percent(estimate: Estimate) -> str:
-    return "none" if estimate.value is None else f"{100 * estimate.value:.1f}"
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -107,8 +107,8 @@ def _load(name: str, revision: str | None, choose: Callable[[Any, Any], Any]) ->
 def _quieten_libraries() -> None:
     """They would list each retry and each unused weight. Only a download's progress bar is kept."""
     hub_logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     enable_progress_bars()
 
 

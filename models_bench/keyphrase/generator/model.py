@@ -13,6 +13,7 @@ from torch.nn import functional
 from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
+from models_bench.hardware import best_device, has_bfloat16
 from models_bench.keyphrase.generator.settings import Settings
 from models_bench.keyphrase.neural.prediction import device_of, padded
 from models_bench.pretrained import Pretrained
@@ -92,6 +93,9 @@ class Generator(nn.Module):
         self.prompts = Prompts(pretrained, settings)
         self.network = pretrained.network
         self._has_encoder: bool = self.network.config.is_encoder_decoder
+        if settings.bfloat16 and best_device().type == "cpu" and has_bfloat16(best_device()):
+            # PyTorch's fused attention is slower there than plain matrix products, most of all in decoding.
+            self.network.set_attn_implementation("eager")
         for name, module in list(self.network.named_modules()):
             if isinstance(module, nn.Embedding):
                 module.requires_grad_(settings.train_embeddings)
@@ -136,7 +140,7 @@ class Generator(nn.Module):
                 inputs = {"input_ids": tokens, "position_ids": positions}
             inputs |= {"attention_mask": mask, "cache": cache, "use_cache": True}
             output = self._forward(inputs, (slice(None), -1))
-            chosen, cache = output.logits.argmax(-1), output.cache
+            chosen, cache = output.logits.float().argmax(-1), output.cache
             for row, token in zip(rows.tolist(), chosen.tolist(), strict=True):
                 written[row].append(token)
 

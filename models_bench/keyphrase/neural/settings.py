@@ -1,6 +1,6 @@
 """The settings that the generators, One2Set and SEG-NET have in common."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -51,3 +51,20 @@ class TransformerSettings(TrainingSettings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
+
+
+SMALL_TRANSFORMER: dict[str, Any] = {
+    "vocabulary": 4000,
+    "layers": 2,
+    "width": 128,
+    "heads": 4,
+    "feed_forward": 256,
+    "encoder_reach": 4,
+    "dropout": 0.1,
+    "batch_size": 12,
+    "length_buckets": True,
+    "bfloat16": True,
+    "learning_rate": 2e-3,
+    "warmup": 0.05,
+}
+"""What both default presets take in place of the papers' sizes."""

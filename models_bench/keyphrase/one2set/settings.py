@@ -4,7 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from models_bench.keyphrase.neural.settings import Count, Share, Size, TransformerSettings, Weight
+from models_bench.keyphrase.neural.settings import (
+    SMALL_TRANSFORMER,
+    Count,
+    Share,
+    Size,
+    TransformerSettings,
+    Weight,
+)
 
 
 class Settings(TransformerSettings, frozen=True, kw_only=True):
@@ -26,19 +33,6 @@ class Settings(TransformerSettings, frozen=True, kw_only=True):
 
 
 PRESETS = {
-    "default": Settings(
-        vocabulary=4000,
-        layers=2,
-        width=128,
-        heads=4,
-        feed_forward=256,
-        encoder_reach=4,
-        input_words=200,
-        most_steps=2400,
-        length_buckets=True,
-        bfloat16=True,
-        learning_rate=2e-3,
-        warmup=0.05,
-    ),
+    "default": Settings(**SMALL_TRANSFORMER, input_words=200, most_steps=2400),
     "paper": Settings(),
 }

@@ -93,4 +93,4 @@ def test_an_english_generator_says_so():
 def test_the_speed_benchmark_measures_both_sides(model, lessons, tiny, capsys, monkeypatch):
     monkeypatch.setitem(PRESETS[model], "default", replace(PRESETS[model]["default"], **tiny[model]))
     keyphrase_speed.main([model, str(lessons), "--steps", "150"])
-    assert capsys.readouterr().out.splitlines()[-1].split() == ["F1@M", "100.0", "100.0"]
+    assert capsys.readouterr().out.splitlines()[-1].split()[:4] == ["F1@M", "100.0", "100.0", "0.0"]
