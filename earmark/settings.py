@@ -39,6 +39,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "frontend.compression.CompressionMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -93,7 +94,7 @@ USE_I18N = False
 TIME_ZONE = "UTC"
 
 MEDIA_ROOT = EARMARK_HOME
-DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 
 STATIC_URL = "/static/"
 # Files are served straight from the installed packages, so there is no collectstatic step.
@@ -105,7 +106,8 @@ CELERY_APP = "earmark.celery.app"
 
 # A job's name, its function and its lane. Naming them here lets a lower folder start higher work.
 JOBS = {
-    "ingest": ("annotation.ingest.ingest_job", "data"),
+    "ingest": ("annotation.ingest.uploads.ingest_job", "data"),
+    "preview": ("annotation.ingest.uploads.preview_job", "data"),
     "erase": ("annotation.erasure.erase_job", "data"),
     "recut": ("annotation.project_settings.recut_job", "data"),
     "release": ("annotation.releases.stored.release_job", "data"),
@@ -148,5 +150,8 @@ LOGGING = {
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     # A refused request is the caller's news, not the operator's.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
 }

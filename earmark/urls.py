@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api import assignments, labels, projects, queues, releases
+from annotation.api import assignments, ingest, labels, projects, queues, releases
 from corpus import api as corpus
 from models_bench import api as bench
 from workspace.api import jobs, people
@@ -10,7 +10,8 @@ from workspace.api import jobs, people
 in_project = [
     path("", projects.OneProject.as_view()),
     path("members/", people.Members.as_view()),
-    path("ingest/", projects.Ingest.as_view()),
+    path("ingest/", ingest.Ingest.as_view()),
+    path("uploads/", ingest.Uploads.as_view()),
     path("recordings/", corpus.Recordings.as_view()),
     path("selection/", corpus.Select.as_view()),
     path("keywords/", corpus.SuggestedKeywords.as_view()),
@@ -47,7 +48,9 @@ api: list[URLPattern | URLResolver] = [
     path("recordings/<id:id>/utterances/", corpus.RecordingUtterances.as_view()),
     path("recordings/<id:id>/hits/", corpus.RecordingHits.as_view()),
     path("recordings/<id:id>/erase/", projects.Erase.as_view()),
-    path("recordings/<id:id>/media/", projects.Media.as_view()),
+    path("recordings/<id:id>/media/", ingest.Media.as_view()),
+    path("uploads/<id:id>/", ingest.OneUpload.as_view()),
+    path("uploads/<id:id>/ingest/", ingest.IngestUpload.as_view()),
     path("releases/<id:id>/", releases.OneRelease.as_view()),
     path("releases/<id:id>/download/", releases.DownloadRelease.as_view()),
     path("releases/<id:id>/runs/", bench.Train.as_view()),
@@ -74,5 +77,6 @@ api: list[URLPattern | URLResolver] = [
 
 urlpatterns = [path("api/v1/", include(api)), path("", include("frontend.urls"))]
 
+handler400 = "frontend.views.errors.bad_request"
 handler404 = "frontend.views.errors.not_found"
 handler500 = "frontend.views.errors.server_error"

@@ -12,6 +12,7 @@ from frontend.views import (
     recordings,
     releases,
     selection,
+    uploads,
     work,
 )
 
@@ -20,6 +21,7 @@ in_project = [
     path("my-labels/", work.own_work, name="own-work"),
     path("recordings/", library.recordings, name="recordings"),
     path("recordings/<id:id>/", recordings.recording, name="recording"),
+    path("uploads/<id:id>/", uploads.upload, name="upload"),
     path("clips/<id:id>/", recordings.clip, name="clip"),
     path("selection/", selection.selection, name="selection"),
     path("queues/", queues.queues, name="queues"),

@@ -1,24 +1,18 @@
-"""Routes for projects and for what goes into them."""
+"""Routes for projects and for erasing their recordings."""
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from msgspec import Struct
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.erasure import Erasing, erase_recording
-from annotation.ingest import start_ingest
-from annotation.pools import playable_recording
 from annotation.project_settings import ClipSeconds, ProjectChanges, change_project
 from corpus.api import RecordingEndpoint
-from corpus.streaming import media_response
 from workspace.access import Ability
-from workspace.api.base import Download, Endpoint, Listing, uploads
+from workspace.api.base import Endpoint, Listing
 from workspace.api.jobs import JobSerializer
 from workspace.errors import Forbidden
 from workspace.models import Project, Role
@@ -81,30 +75,9 @@ class OneProject(ProjectEndpoint):
         return Response(JobSerializer(job).data, status=202) if job else self.answer(project)
 
 
-class IngestFiles(serializers.Serializer[None]):
-    files = serializers.ListField(child=serializers.FileField())
-
-
-class Ingest(Endpoint):
-    parser_classes = [MultiPartParser]
-
-    @extend_schema(request=IngestFiles, responses={202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Ingest transcripts and media. The job's result has a report for each file."""
-        job = start_ingest(self.project(Ability.MANAGE), uploads(request, "files"), self.caller)
-        return Response(JobSerializer(job).data, status=202)
-
-
 class Erase(RecordingEndpoint):
     @extend_schema(request=Erasing, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Erase a recording with its labels and media, and withdraw the releases that hold it."""
         job = erase_recording(self.recording(Ability.MANAGE), self.body(Erasing), self.caller)
         return Response(JobSerializer(job).data, status=202)
-
-
-class Media(Download):
-    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY, (206, "*/*"): OpenApiTypes.BINARY})
-    def get(self, request: Request, id: int) -> HttpResponseBase:
-        """A recording's audio or video. It takes range requests."""
-        return media_response(request, playable_recording(self.caller, id))

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from drf_spectacular.drainage import GENERATOR_STATS
@@ -39,6 +40,11 @@ API = {
     "GET projects/{slug}/members/": LEAD,
     "POST projects/{slug}/members/": LEAD,
     "POST projects/{slug}/ingest/": LEAD,
+    "POST projects/{slug}/uploads/": LEAD,
+    "GET uploads/{upload}/": LEAD,
+    "PATCH uploads/{upload}/": LEAD,
+    "DELETE uploads/{discarded}/": LEAD,
+    "POST uploads/{ingested}/ingest/": LEAD,
     "GET projects/{slug}/recordings/": READ,
     "POST projects/{slug}/selection/": READ,
     "GET projects/{slug}/keywords/": READ,
@@ -106,6 +112,7 @@ PAGES = {
     "projects/{slug}/my-labels/": MEMBERS,
     "projects/{slug}/recordings/": READ,
     "projects/{slug}/recordings/{recording}/": READ,
+    "projects/{slug}/uploads/{upload}/": LEAD,
     "projects/{slug}/clips/{clip}/": READ,
     "projects/{slug}/selection/": READ,
     "projects/{slug}/queues/": READ,
@@ -141,6 +148,11 @@ def served_routes(patterns, prefix="/"):
             yield f"GET {path}"
 
 
+def waiting_upload(team):
+    files = {"files": [SimpleUploadedFile("talk.wav", silence(1))]}
+    return team.lead.call("post", "projects/streams/uploads/", files, format="multipart")["id"]
+
+
 @pytest.fixture
 def ids(team):
     """One of everything that a route can name."""
@@ -166,6 +178,8 @@ def ids(team):
         "run": run.pk,
         "entry": team.project.entries.first().pk,
         "job": job.pk,
+        # A rollback does not bring an upload's files back, so each route that takes them has its own.
+        **{name: waiting_upload(team) for name in ("upload", "discarded", "ingested")},
     }
 
 

@@ -64,6 +64,7 @@ def row(page, index):
 def upload(lead, files):
     go_to(lead, "Recordings")
     lead.locator("input[type=file]").set_input_files(files)
+    press(lead, "Ingest")
     expect(lead.get_by_role("heading", level=1)).to_contain_text("Ingest")
     expect(lead.get_by_text("Stored", exact=True)).to_have_count(len(files), **AFTER_A_JOB)
 

@@ -1,11 +1,16 @@
 import argparse
-from collections.abc import Iterator
 from pathlib import Path
 
-from annotation.ingest import Source, ingest
+from msgspec import structs
+
+from annotation.ingest import ingest
+from annotation.ingest.choices import Choice, Choices
+from annotation.ingest.report import FileReport
+from annotation.ingest.run import require_something_taken
+from annotation.ingest.sources import media_beside, sources_at
 from annotation.project_settings import ProjectChanges, language_code
-from corpus.media import media_type
-from corpus.readers import TRANSCRIPT_SUFFIXES
+from corpus.media import Keeping
+from corpus.readers.arguments import add_reading_arguments, reading_options
 from workspace.command import EarmarkCommand
 from workspace.errors import Refused
 from workspace.projects import stored_or_new
@@ -13,14 +18,18 @@ from workspace.shapes import parse
 
 
 class Command(EarmarkCommand):
-    help = "Store transcripts, their labels and their media in a project."
+    help = "Store transcripts, their labels, details and media in a project."
     example = "earmark ingest streams captions/ videos/ --language es"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("project", help="made if it is new")
-        parser.add_argument("paths", nargs="+", type=Path, metavar="path", help="files or folders")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="path", help="files, folders or archives")
         parser.add_argument("--language", help="of these files, and of the project if it is new")
         parser.add_argument("--clip-seconds", type=int, metavar="N", help="for a new project (default: 300)")
+        parser.add_argument(
+            "--in-place", action="store_true", help="play media from where it is, with no copy"
+        )
+        add_reading_arguments(parser)
 
     def run(self, options: argparse.Namespace) -> None:
         project = stored_or_new(options.project)
@@ -34,42 +43,27 @@ class Command(EarmarkCommand):
         if not project.pk:
             project.language = language
 
-        files = list(dict.fromkeys(file for path in options.paths for file in files_at(path)))
+        choices = Choices(Choice(language=language, **structs.asdict(reading_options(options))))
+        keeping: Keeping = "in place" if options.in_place else "copy"
+        given = [source for path in options.paths for source in sources_at(path, keeping)]
+        # A file that is named, and also lies in a folder that is, counts once, as named.
+        sources = {source.path: source for source in given} | {
+            each.path: each for each in given if not each.found
+        }
         report = ingest(
             project,
-            [Source(file, str(file)) for file in files],
+            list(sources.values()),
             self.progress,
-            language=language,
-            nearby_media=[Source(file, str(file)) for file in media_beside(files)],
+            choices=choices,
+            nearby_media=list(media_beside(sources.values(), keeping)),
         )
-        lines = [f"{each.file}: {each.summary}" for each in report.files if not each.error] + report.warnings
-        if lines or options.json:
+        lines = [line_for(each) for each in report.files if not each.error] + report.warnings
+        if report.failed + report.skipped < len(report.files) or options.json:
             self.report(report, "\n".join(lines))
         if report.failed:
             raise Refused("\n".join(each.error for each in report.files if each.error))
+        require_something_taken(report)
 
 
-def files_at(path: Path) -> list[Path]:
-    if not path.exists():
-        raise Refused(f"There is no file or folder {path}.")
-    if not path.is_dir():
-        return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if (file.name.lower().endswith(tuple(TRANSCRIPT_SUFFIXES)) or media_type(file.name))
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise Refused(f"{path} holds no transcripts and no media.")
-    return files
-
-
-def media_beside(files: list[Path]) -> Iterator[Path]:
-    """Media in the files' folders, or in a `media` folder there, that was not named itself."""
-    named = set(files)
-    for folder in dict.fromkeys(file.parent for file in files):
-        for file in sorted([*folder.glob("*"), *folder.glob("media/*")]):
-            if media_type(file.name) and file not in named and file.is_file():
-                yield file
+def line_for(report: FileReport) -> str:
+    return f"{report.file}: {'Skipped. ' if report.skipped else ''}{report.summary} {report.warning}".rstrip()

@@ -11,10 +11,11 @@
  */
 import { element, icon } from "./dom.js";
 import { clock } from "./format.js";
+import { youTubeVideo } from "./youtube.js";
 
 /**
  * @typedef {{start_ms: number, end_ms: number, word_count?: number}} Span
- * @typedef {{url: string, type: "audio" | "video"}} Media
+ * @typedef {{url: string, type: "audio" | "video" | "youtube"}} Media
  */
 
 const SPEEDS = [0.75, 1, 1.25, 1.5, 1.75, 2, 2.5];
@@ -49,7 +50,8 @@ export class Player extends EventTarget {
     if (utterances.length <= MOST_BARS) {
       this.#timeline.prepend(element("div", { class: "player-speech" }, ...this.#bars(utterances)));
     }
-    this.#media = element(media?.type ?? "audio", { preload: "auto", playsinline: "" });
+    const type = media?.type ?? "audio";
+    this.#media = type === "youtube" ? youTubeVideo() : element(type, { preload: "auto", playsinline: "" });
     this.element = element(
       "div",
       { class: "player", role: "group", "aria-label": "Player" },
