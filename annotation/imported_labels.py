@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
+from annotation.kinds.kind import Importing
 from annotation.kinds.registry import KINDS
 from annotation.models import Label, RecordingAbstract
 from corpus.models import Clip, Recording
 from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation, Transcript
 from workspace.models import Project
 from workspace.shapes import plain
+
+Abstracts = dict[str, list[AbstractSentence]]
 
 
 class Incoming(NamedTuple):
@@ -23,15 +26,20 @@ class Incoming(NamedTuple):
     content: Any
     figures: Any
     active_ms: int
+    basis: Any
+    abstracts: Abstracts
+    """Its recording's whole abstracts, by annotator."""
 
 
 def incoming_labels(transcript: Transcript, clip_seconds: int) -> Iterator[Incoming]:
+    importing, abstracts = Importing(transcript, clip_seconds), _whole_abstracts(transcript)
     for annotation in transcript.annotations:
         kind = KINDS[str(annotation.__struct_config__.tag)]
-        labels = list(kind.imported(annotation, transcript, clip_seconds))
+        labels = list(kind.imported(annotation, importing))
+        basis = plain(kind.imported_basis(annotation))
         for clip, label, material in labels:
             figures, active_ms = plain(kind.figures(label, material)), annotation.active_ms // len(labels)
-            yield Incoming(kind.name, clip, annotation, plain(label), figures, active_ms)
+            yield Incoming(kind.name, clip, annotation, plain(label), figures, active_ms, basis, abstracts)
 
 
 def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming]]]) -> int:
@@ -73,9 +81,10 @@ def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming
                         submitted_at=each.annotation.submitted_at or now,
                         active_ms=each.active_ms,
                         model_made=each.annotation.model_made,
+                        imported_basis=each.basis,
                     )
                 )
-        _store_abstracts(recording, labels)
+        _store_abstracts(recording, labels[0].abstracts)
     Label.objects.filter(pk__in=superseded).update(current=False)
     Label.objects.bulk_create(rows)
     return len(rows)
@@ -97,11 +106,15 @@ def _changes(
         yield position, each, previous
 
 
-def _store_abstracts(recording: Recording, labels: list[Incoming]) -> None:
-    sentences: defaultdict[str, list[AbstractSentence]] = defaultdict(list)
-    for annotation in {id(each.annotation): each.annotation for each in labels}.values():
-        if isinstance(annotation, SummaryAnnotation) and annotation.abstract:
+def _whole_abstracts(transcript: Transcript) -> Abstracts:
+    sentences: Abstracts = defaultdict(list)
+    for annotation in transcript.annotations:
+        if isinstance(annotation, SummaryAnnotation) and annotation.abstract and not annotation.clips_only:
             sentences[annotation.annotator] += annotation.abstract
+    return sentences
+
+
+def _store_abstracts(recording: Recording, sentences: Abstracts) -> None:
     RecordingAbstract.objects.bulk_create(
         [
             RecordingAbstract(recording=recording, annotator=who, sentences=plain(text))

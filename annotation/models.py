@@ -153,6 +153,8 @@ class Label(models.Model):
     guideline_version = models.PositiveIntegerField(null=True)
     suggestion_shown = models.BooleanField(default=False)
     model_made = models.BooleanField(default=False)
+    imported_basis = models.JSONField(null=True)
+    """The content of the label that an imported one was made on, where its file gives that."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="one_row_a_revision")]

@@ -59,6 +59,8 @@ class SummaryAnnotation(Annotation, tag="summary", kw_only=True):
     clips: tuple[int, ...] | None = None
     """The clips that were labelled, cut every `clip_seconds`. None means all of them."""
     clip_seconds: int | None = None
+    clips_only: bool = False
+    """The abstract is only its clips', so it is not kept as the recording's too."""
 
 
 class ParagraphsAnnotation(Annotation, tag="paragraphs", kw_only=True):
@@ -67,6 +69,8 @@ class ParagraphsAnnotation(Annotation, tag="paragraphs", kw_only=True):
 
 class ChaptersAnnotation(Annotation, tag="chapters", kw_only=True):
     segments: tuple[Segment, ...]
+    paragraphs: tuple[Segment, ...] = ()
+    """Those that the chapters were made on, where that is known."""
 
 
 AnyAnnotation = SummaryAnnotation | ParagraphsAnnotation | ChaptersAnnotation
@@ -87,9 +91,19 @@ class Transcript(Struct, kw_only=True):
     licence: str = ""
     media: str = ""
     """The name of its media file, where the source gives one."""
+    clip_seconds: int | None = None
+    """The clip length of the project that it was exported from."""
     annotations: tuple[AnyAnnotation, ...] = ()
     line: int | None = None
     """Where it starts in a file that holds several recordings."""
+
+
+def number_speakers(utterances: Iterable[Utterance]) -> None:
+    """Replaces each speaker's name with a number, in the order that they first speak. The text stays."""
+    numbers: dict[str, int] = {}
+    for utterance in utterances:
+        if utterance.speaker:
+            utterance.speaker = f"Speaker {numbers.setdefault(utterance.speaker, len(numbers) + 1)}"
 
 
 def cut_into_clips(utterances: Iterable[Utterance], clip_seconds: int) -> dict[int, list[Utterance]]:

@@ -111,6 +111,8 @@ JOBS = {
     "erase": ("annotation.erasure.erase_job", "data"),
     "recut": ("annotation.project_settings.recut_job", "data"),
     "release": ("annotation.releases.stored.release_job", "data"),
+    "verify": ("annotation.releases.checks.verify_job", "data"),
+    "compare": ("annotation.releases.checks.compare_job", "data"),
     "score": ("models_bench.leaderboard.score_job", "scoring"),
     "train": ("models_bench.runs.train_job", "training"),
 }

@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api import assignments, ingest, labels, projects, queues, releases
+from annotation.api import assignments, exports, ingest, labels, projects, queues, releases
 from corpus import api as corpus
 from models_bench import api as bench
 from workspace.api import jobs, people
@@ -20,6 +20,8 @@ in_project = [
     path("agreement/", labels.Agreement.as_view()),
     path("split-plan/", corpus.ActiveSplitPlan.as_view()),
     path("releases/", releases.Releases.as_view()),
+    path("export/bundle/", exports.Bundle.as_view()),
+    path("export/labels/", exports.LabelsCsv.as_view()),
     path("runs/", bench.Runs.as_view()),
     path("jobs/", jobs.Jobs.as_view()),
 ]
@@ -53,6 +55,8 @@ api: list[URLPattern | URLResolver] = [
     path("uploads/<id:id>/ingest/", ingest.IngestUpload.as_view()),
     path("releases/<id:id>/", releases.OneRelease.as_view()),
     path("releases/<id:id>/download/", releases.DownloadRelease.as_view()),
+    path("releases/<id:id>/verify/", releases.Verify.as_view()),
+    path("releases/<id:id>/compare/", releases.Compare.as_view()),
     path("releases/<id:id>/runs/", bench.Train.as_view()),
     path("releases/<id:id>/leaderboard/", bench.Leaderboard.as_view()),
     path("releases/<id:id>/predictions/", bench.Predictions.as_view()),

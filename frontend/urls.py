@@ -30,6 +30,7 @@ in_project = [
     path("agreement/", agreement.agreement, name="agreement"),
     path("compare/", compare.compare, name="compare"),
     path("releases/", releases.releases, name="releases"),
+    path("releases/<id:id>/changes/", releases.changes, name="release-changes"),
     path("models/", models.models, name="models"),
     path("entries/<id:id>/", models.errors, name="errors"),
     path("entries/<id:id>/comparison/", models.comparison, name="comparison"),

@@ -5,15 +5,19 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Release
+from annotation.releases.checks import start_comparing, start_verifying
 from annotation.releases.stored import NewRelease, start_release, zipped
 from workspace.access import Ability, find
 from workspace.api.base import Download, Endpoint, Listing
+from workspace.api.jobs import JobSerializer
 from workspace.models import JobStatus
+from workspace.shapes import Id
 
 
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
@@ -48,6 +52,29 @@ class OneRelease(ReleaseEndpoint):
     def get(self, request: Request, id: int) -> Response:
         """A release, with its manifest once it is finished."""
         return Response(ReleaseSerializer(self.release()).data)
+
+
+class Verify(ReleaseEndpoint):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        """Check a release's files and splits, as a job. Its result has `intact` and `problems`."""
+        return Response(JobSerializer(start_verifying(self.release(), self.caller)).data, status=202)
+
+
+class Comparing(Struct, forbid_unknown_fields=True):
+    before: Id
+    """Another release of the same project."""
+
+
+class Compare(ReleaseEndpoint):
+    @extend_schema(request=Comparing, responses={202: JobSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        """Find what changed from another release to this one, as a job. Its result has the differences."""
+        after = self.release()
+        before = find(
+            after.project.releases.all(), self.caller, Ability.RESEARCH, pk=self.body(Comparing).before
+        )
+        return Response(JobSerializer(start_comparing(before, after, self.caller)).data, status=202)
 
 
 class DownloadRelease(ReleaseEndpoint, Download):

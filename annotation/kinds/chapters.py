@@ -20,6 +20,7 @@ from annotation.kinds.segments import (
 from annotation.releases.format import ChapterParagraph, ChapterRow, HostedKeyphrase
 from corpus.text.language import language
 from corpus.text.phrases import PhraseFinder, phrase_key
+from corpus.transcript import AnyAnnotation, ChaptersAnnotation
 
 
 class ChapterRules(Struct, forbid_unknown_fields=True):
@@ -38,6 +39,7 @@ class Chapters(Segments[ChapterRules]):
     description = "Group a recording's paragraphs into chapters, and name each in keyphrases."
     follows = "paragraphs"
     rules_shape = ChapterRules
+    row_shape = ChapterRow
 
     def breaches(self, segments: list[Stretch], material: Material) -> Iterator[Breach]:
         spoken = language(material.language)
@@ -60,6 +62,15 @@ class Chapters(Segments[ChapterRules]):
             return set()
         taken = {phrase_key(phrase, language(code)) for phrase in self.phrases(basis)}
         return {phrase for phrase in self.phrases(label) if phrase_key(phrase, language(code)) in taken}
+
+    def imported_basis(self, annotation: AnyAnnotation) -> SegmentsLabel | None:
+        assert isinstance(annotation, ChaptersAnnotation)
+        return SegmentsLabel(annotation.paragraphs) if annotation.paragraphs else None
+
+    def exported(
+        self, label: SegmentsLabel, clip: int | None, clip_seconds: int, basis: SegmentsLabel | None
+    ) -> AnyAnnotation:
+        return ChaptersAnnotation(segments=label.segments, paragraphs=basis.segments if basis else ())
 
     def release_rows(
         self, releasing: Releasing, labels: Sequence[Accepted[SegmentsLabel]]

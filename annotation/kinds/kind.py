@@ -13,7 +13,7 @@ from msgspec import Struct
 from annotation.releases.format import ReleasedUtterance
 from corpus.text.language import language
 from corpus.text.phrases import PhraseFinder
-from corpus.transcript import AnyAnnotation, Transcript, Utterance
+from corpus.transcript import AnyAnnotation, Transcript, Utterance, cut_into_clips
 
 LabelShape = TypeVar("LabelShape", bound=Struct)
 RulesShape = TypeVar("RulesShape", bound=Struct)
@@ -32,6 +32,22 @@ class Material:
     @cached_property
     def finder(self) -> PhraseFinder:
         return PhraseFinder([utterance.text for utterance in self.utterances], language(self.language))
+
+
+@dataclass
+class Importing:
+    """One recording on its way in. It may have an annotation for each clip, so it is cut only once."""
+
+    transcript: Transcript
+    clip_seconds: int
+
+    @cached_property
+    def clips(self) -> dict[int, list[Utterance]]:
+        return cut_into_clips(self.transcript.utterances, self.clip_seconds)
+
+    @cached_property
+    def whole(self) -> Material:
+        return Material(self.transcript.utterances, self.transcript.language)
 
 
 class Finding(Struct):
@@ -70,6 +86,10 @@ class Accepted(NamedTuple, Generic[LabelShape]):
     label: LabelShape
     basis: Any
     """The label that it builds on, for a kind that follows another."""
+    clip_id: int | None
+    figures: Any
+    guidelines: tuple[int, int] | None
+    """Its queue's id and the version that its author saw. None for an imported label."""
 
 
 class ReleasedClip(NamedTuple):
@@ -96,6 +116,10 @@ class Releasing:
         return PhraseFinder([utterance.text for utterance in self.utterances], language(self.language))
 
 
+def as_spoken(utterance: Utterance) -> str:
+    return f"{utterance.speaker}: {utterance.text}" if utterance.speaker else utterance.text
+
+
 class Kind(ABC, Generic[LabelShape, RulesShape]):
     name: str
     title: str
@@ -113,6 +137,9 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     label_shape: type[LabelShape]
     rules_shape: type[RulesShape]
     report_shape: type[Struct]
+    row_shape: type[Struct]
+    """Of its table in a release."""
+    csv_shape: type[Struct]
 
     def starting_guidelines(self) -> str:
         return files("annotation.kinds").joinpath(f"{self.name}.md").read_text("utf-8")
@@ -142,9 +169,21 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
 
     @abstractmethod
     def imported(
-        self, annotation: AnyAnnotation, transcript: Transcript, clip_seconds: int
+        self, annotation: AnyAnnotation, importing: Importing
     ) -> Iterator[tuple[int | None, LabelShape, Material]]:
         """The labels in a file's annotation, each with the number of its clip."""
+
+    def imported_basis(self, annotation: AnyAnnotation) -> Struct | None:
+        """The label that a file says the annotation was made on."""
+        return None
+
+    @abstractmethod
+    def exported(self, label: LabelShape, clip: int | None, clip_seconds: int, basis: Any) -> AnyAnnotation:
+        """The annotation that `imported` turns back into this very label."""
+
+    @abstractmethod
+    def csv_rows(self, label: LabelShape, clip: int | None, utterances: list[Utterance]) -> Iterator[Struct]:
+        """`utterances` are the whole recording's."""
 
     @abstractmethod
     def agreement(self, labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> Struct:

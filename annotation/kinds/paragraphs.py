@@ -6,7 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from annotation.kinds.kind import Material
-from annotation.kinds.segments import Breach, HasPhrase, Segments, Severity, Stretch
+from annotation.kinds.segments import Breach, HasPhrase, Segments, SegmentsLabel, Severity, Stretch
+from corpus.transcript import AnyAnnotation, ParagraphsAnnotation
 
 
 class ParagraphRules(Struct, forbid_unknown_fields=True):
@@ -41,3 +42,8 @@ class Paragraphs(Segments[ParagraphRules]):
                 ]:
                     message = f"“{phrase}” is also in the {' and the '.join(sides)} paragraph."
                     yield Breach("not_in_neighbours", segment.first, phrase, message)
+
+    def exported(
+        self, label: SegmentsLabel, clip: int | None, clip_seconds: int, basis: None
+    ) -> AnyAnnotation:
+        return ParagraphsAnnotation(segments=label.segments)

@@ -1,5 +1,7 @@
 from typing import Any
 
+import msgspec
+
 from annotation.kinds.chapters import Chapters
 from annotation.kinds.kind import Kind
 from annotation.kinds.paragraphs import Paragraphs
@@ -16,3 +18,8 @@ def kind_named(name: str) -> Kind[Any, Any]:
             f"There is no kind of task called {name}; choose {listed(KINDS, last='or')}.", field="kind"
         )
     return KINDS[name]
+
+
+def shaped_basis(kind: Kind[Any, Any], content: object) -> Any:
+    """The stored content of the label that one of this kind was made on, as a label. None stays None."""
+    return msgspec.convert(content, KINDS[kind.follows].label_shape) if kind.follows and content else None

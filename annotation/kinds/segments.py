@@ -15,15 +15,17 @@ from annotation.kinds.kind import (
     Accepted,
     ClipFacts,
     Finding,
+    Importing,
     Kind,
     Material,
     Measured,
     Releasing,
     RulesShape,
+    as_spoken,
 )
 from annotation.releases.format import Keyphrase, LabelledSegment, SegmentRow, SegmentsLabelRow
 from corpus.text.language import language
-from corpus.transcript import AnyAnnotation, Segment, SummaryAnnotation, Transcript
+from corpus.transcript import AnyAnnotation, Segment, SummaryAnnotation, Utterance
 from workspace.errors import Refused
 
 LONGEST_PHRASE = 200
@@ -43,6 +45,16 @@ class Stretch(NamedTuple):
     last: int
     keyphrases: tuple[str, ...]
     off_topic: bool
+
+
+class SegmentCells(Struct):
+    first: int
+    last: int
+    start: float
+    end: float
+    opening: str
+    off_topic: bool
+    keyphrases: str
 
 
 class Breach(NamedTuple):
@@ -73,6 +85,8 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
     sample = 0.05
     label_shape = SegmentsLabel
     report_shape = keyphrases.SegmentsReport
+    row_shape: type[Struct] = SegmentRow
+    csv_shape = SegmentCells
 
     @abstractmethod
     def breaches(self, segments: list[Stretch], material: Material) -> Iterator[Breach]:
@@ -124,10 +138,19 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
         return SegmentsFigures(material.language, segments)
 
     def imported(
-        self, annotation: AnyAnnotation, transcript: Transcript, clip_seconds: int
+        self, annotation: AnyAnnotation, importing: Importing
     ) -> Iterator[tuple[int | None, SegmentsLabel, Material]]:
         assert not isinstance(annotation, SummaryAnnotation)
-        yield None, SegmentsLabel(annotation.segments), Material(transcript.utterances, transcript.language)
+        yield None, SegmentsLabel(annotation.segments), importing.whole
+
+    def csv_rows(
+        self, label: SegmentsLabel, clip: int | None, utterances: list[Utterance]
+    ) -> Iterator[SegmentCells]:
+        for first, last, phrases, off_topic in stretches(label, len(utterances)):
+            inside = utterances[first : last + 1]
+            start, end = min([each.start_ms for each in inside]), max([each.end_ms for each in inside])
+            opening = as_spoken(inside[0])
+            yield SegmentCells(first, last, start / 1000, end / 1000, opening, off_topic, "\n".join(phrases))
 
     def agreement(self, labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> keyphrases.SegmentsReport:
         return keyphrases.report(labels)

@@ -8,10 +8,19 @@ from msgspec import Meta, Struct
 
 from annotation.agreement import extracts
 from annotation.agreement.bins import marked_bins
-from annotation.kinds.kind import Accepted, ClipFacts, Kind, Material, Measured, Releasing
+from annotation.kinds.kind import (
+    Accepted,
+    ClipFacts,
+    Importing,
+    Kind,
+    Material,
+    Measured,
+    Releasing,
+    as_spoken,
+)
 from annotation.releases.format import SummaryLabelRow, SummaryRow
 from corpus.text.language import language
-from corpus.transcript import AnyAnnotation, SummaryAnnotation, Transcript, cut_into_clips
+from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation, Utterance
 from workspace.errors import Refused
 from workspace.shapes import Count
 from workspace.wording import counted, listed
@@ -40,6 +49,14 @@ class SummaryRules(Struct, forbid_unknown_fields=True):
             raise ValueError("The advised most words is below the advised least")
 
 
+class SummaryCells(Struct):
+    clip: int | None
+    chitchat: bool
+    extract: str
+    extract_text: str
+    abstract: str
+
+
 class Summary(Kind[SummaryLabel, SummaryRules]):
     name = "summary"
     title = "Summaries"
@@ -49,6 +66,8 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
     label_shape = SummaryLabel
     rules_shape = SummaryRules
     report_shape = extracts.SummaryReport
+    row_shape = SummaryRow
+    csv_shape = SummaryCells
 
     def check(self, label: SummaryLabel, material: Material, rules: SummaryRules) -> SummaryLabel:
         abstract, picks = label.abstract.strip(), set(label.extract)
@@ -90,9 +109,10 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         )
 
     def imported(
-        self, annotation: AnyAnnotation, transcript: Transcript, clip_seconds: int
+        self, annotation: AnyAnnotation, importing: Importing
     ) -> Iterator[tuple[int | None, SummaryLabel, Material]]:
         assert isinstance(annotation, SummaryAnnotation)
+        transcript, clip_seconds, clips = importing.transcript, importing.clip_seconds, importing.clips
         names_clips = annotation.clips is not None or any(
             each.clip is not None for each in annotation.abstract
         )
@@ -108,9 +128,10 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         picks, sentences = defaultdict(list), defaultdict(list)
         for position in sorted(set(annotation.extract)):
             picks[clip_of(position)].append(position)
-        clips = cut_into_clips(transcript.utterances, clip_seconds)
         covered = clips.keys() if annotation.clips is None else clips.keys() & annotation.clips
         for sentence in annotation.abstract:
+            if (sentence.clip or 0) * clip_seconds * 1000 > transcript.duration_ms:
+                raise Refused(f"the abstract names clip {sentence.clip}, which is outside the recording")
             linked = {sentence.clip, *map(clip_of, sentence.utterances)} - {None}
             # Where one clip is all that was labelled, a sentence can only be about that one.
             for number in linked or (covered if len(covered) == 1 else ()):
@@ -126,6 +147,24 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
             )
             yield number, label, Material(clips[number], transcript.language, number * clip_seconds * 1000)
 
+    def exported(
+        self, label: SummaryLabel, clip: int | None, clip_seconds: int, basis: None
+    ) -> AnyAnnotation:
+        assert clip is not None
+        return SummaryAnnotation(
+            extract=label.extract,
+            abstract=(AbstractSentence(label.abstract),) if label.abstract else (),
+            clips=(clip,),
+            clip_seconds=clip_seconds,
+            clips_only=True,
+        )
+
+    def csv_rows(
+        self, label: SummaryLabel, clip: int | None, utterances: list[Utterance]
+    ) -> Iterator[SummaryCells]:
+        picked = "\n".join([as_spoken(utterances[position]) for position in label.extract])
+        yield SummaryCells(clip, label.chitchat, " ".join(map(str, label.extract)), picked, label.abstract)
+
     def agreement(self, labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> extracts.SummaryReport:
         return extracts.report(labels, clips)
 
@@ -136,7 +175,7 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         self, releasing: Releasing, labels: Sequence[Accepted[SummaryLabel]]
     ) -> Iterator[SummaryRow]:
         by_clip = defaultdict(list)
-        for clip_number, pseudonym, model_made, label, _ in labels:
+        for clip_number, pseudonym, model_made, label, *_ in labels:
             row = SummaryLabelRow(pseudonym, list(label.extract), label.abstract, label.chitchat, model_made)
             by_clip[clip_number].append(row)
         releasing.chitchat_clips += sorted(

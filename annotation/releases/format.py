@@ -13,6 +13,8 @@ from workspace.errors import Refused
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+CARD = "README.md"
+CROISSANT = "croissant.json"
 
 Row = TypeVar("Row")
 
@@ -167,6 +169,15 @@ def table_file(table: str, split: Split) -> str:
     return f"{table}/{split}.jsonl"
 
 
+def parquet_file(table: str, split: str) -> str:
+    return f"parquet/{table}-{split}.parquet"
+
+
+def listing_of(path: Path) -> ReleasedFile:
+    with path.open("rb") as file:
+        return ReleasedFile(hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
+
+
 def row_counts(manifest: Manifest) -> dict[str, dict[Split, int]]:
     tables = dict.fromkeys(
         name.partition("/")[0] for name, file in manifest.files.items() if file.rows is not None
@@ -175,6 +186,11 @@ def row_counts(manifest: Manifest) -> dict[str, dict[Split, int]]:
         table: {split: manifest.files[table_file(table, split)].rows or 0 for split in SPLITS}
         for table in tables
     }
+
+
+def filled_splits(manifest: Manifest) -> dict[str, list[Split]]:
+    """Each table's splits that have rows."""
+    return {table: [split for split in SPLITS if rows[split]] for table, rows in row_counts(manifest).items()}
 
 
 def read_manifest(release: Path) -> Manifest:

@@ -1,33 +1,30 @@
 """Writes a release folder. The same data gives the same bytes."""
 
-import hashlib
-import shutil
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import ExitStack
 from operator import attrgetter
-from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from annotation.kinds.kind import ReleasedClip, Releasing
 from annotation.kinds.registry import KINDS
 from annotation.releases import format as layout
 from annotation.releases.accepted import accepted_work
+from annotation.releases.description import Description
+from annotation.releases.media import MediaCopies
 from corpus.models import Recording
-from corpus.recordings import decode_utterances
+from corpus.recordings import decode_utterances, in_order
 from corpus.selection import Filters, Selection, require_clips, select
 from corpus.splits import place_recordings
-from corpus.transcript import SPLITS, Split
+from corpus.transcript import Split, number_speakers
 from workspace.errors import Conflict
 from workspace.models import Project
 from workspace.progress import QUIET, Progress
 from workspace.shapes import plain
 
 RECORDINGS = "recordings"
+ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {kind.table: kind.row_shape for kind in KINDS.values()}
 
 
 class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -35,6 +32,8 @@ class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
     keep_chitchat: bool = False
     media: bool = False
     """Whether to copy the media in."""
+    replace_speakers: bool = False
+    """Number each recording's speakers. Names that are spoken in the text stay."""
 
 
 def write_release(
@@ -57,24 +56,12 @@ def write_release(
     return manifest
 
 
-class TableFile:
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._hash, self._rows = file, hashlib.sha256(), 0
-
-    def add(self, rows: Iterable[Struct]) -> None:
-        for row in rows:
-            line = msgspec.json.encode(row) + b"\n"
-            self._file.write(line)
-            self._hash.update(line)
-            self._rows += 1
-
-    def listing(self) -> layout.ReleasedFile:
-        return layout.ReleasedFile(self._hash.hexdigest(), self._file.tell(), self._rows)
-
-
 def _write_folder(
     project: Project, options: ReleaseOptions, selection: Selection, folder: Path, progress: Progress
 ) -> layout.Manifest:
+    # pyarrow takes 40 MB, which the web process should not pay for.
+    from annotation.releases.tables import Tables
+
     rule, splits = place_recordings(project, selection.recording_ids)
     labels, abstracts = accepted_work(project)
     # A project that has no labels of a kind is not told, for each recording, that it lacks one.
@@ -87,29 +74,27 @@ def _write_folder(
         left_out["recordings", f"filter: {step.description}"] += step.removed_recordings
         left_out["clips", f"filter: {step.description}"] += step.removed_clips
 
-    files: dict[str, layout.ReleasedFile] = {}
-    with ExitStack() as stack:
-        tables: dict[tuple[str, Split], TableFile] = {}
-        for table in [RECORDINGS, *(kind.table for kind in KINDS.values())]:
-            (folder / table).mkdir(parents=True)
-            for split in SPLITS:
-                tables[table, split] = TableFile(
-                    stack.enter_context((folder / layout.table_file(table, split)).open("wb"))
-                )
-        recordings = sorted(
-            (each for each in project.recordings.all() if each.pk in splits), key=lambda each: each.key
-        )
+    description, copies = Description(project, options.replace_speakers), MediaCopies(folder, left_out)
+    recordings = sorted(
+        (each for each in project.recordings.all() if each.pk in splits), key=attrgetter("key")
+    )
+    with Tables(folder, ROW_SHAPES) as tables:
         for done, recording in enumerate(recordings):
             progress.advance("Writing the release", done, len(recordings))
             split = splits[recording.pk]
             releasing = _read_recording(recording, selected[recording.pk], options, left_out)
             for kind in kinds:
-                tables[kind.table, split].add(kind.release_rows(releasing, labels[recording.pk, kind.name]))
-            media = _copy_media(recording, folder, files) if options.media and recording.media else ""
-            tables[RECORDINGS, split].add(
-                [_recording_row(recording, split, media, releasing, abstracts[recording.pk])]
+                rows = list(kind.release_rows(releasing, labels[recording.pk, kind.name]))
+                tables.add(kind.table, split, rows)
+                description.add_labels(kind.name, recording.key, labels[recording.pk, kind.name], rows)
+            media = copies.copy(recording) if options.media else ""
+            tables.add(
+                RECORDINGS,
+                split,
+                [_recording_row(recording, split, media, releasing, abstracts[recording.pk])],
             )
-        files |= {layout.table_file(*name): table.listing() for name, table in tables.items()}
+            description.add_recording(recording, split)
+        files = tables.finish() | copies.files
 
     manifest = layout.Manifest(
         format_version=layout.FORMAT_VERSION,
@@ -120,6 +105,9 @@ def _write_folder(
         left_out=[layout.LeftOut(what, why, count) for (what, why), count in left_out.items() if count],
         files=dict(sorted(files.items())),
     )
+    for name, content in description.files(manifest, ROW_SHAPES).items():
+        (folder / name).write_bytes(content)
+        manifest.files[name] = layout.listing_of(folder / name)
     layout.write_manifest(folder, manifest)
     return manifest
 
@@ -129,8 +117,11 @@ def _read_recording(
 ) -> Releasing:
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
     clips = recording.clips.order_by("number").values_list("number", "start_ms", "duration_ms", "utterances")
-    for number, start_ms, duration_ms, stored in clips:
-        utterances = list(map(layout.ReleasedUtterance.of, decode_utterances(stored)))
+    decoded = [decode_utterances(stored) for *_, stored in clips]
+    if options.replace_speakers:
+        number_speakers(in_order(decoded))
+    for (number, start_ms, duration_ms, _), inside in zip(clips, decoded, strict=True):
+        utterances = list(map(layout.ReleasedUtterance.of, inside))
         releasing.utterances += utterances
         if number in selected:
             releasing.selected[number] = ReleasedClip(
@@ -164,15 +155,3 @@ def _recording_row(
         abstracts=abstracts,
         utterances=releasing.utterances,
     )
-
-
-def _copy_media(recording: Recording, folder: Path, files: dict[str, layout.ReleasedFile]) -> str:
-    name = f"media/{PurePosixPath(str(recording.media.name)).name}"
-    if name not in files:
-        (folder / "media").mkdir(exist_ok=True)
-        with recording.media.open("rb") as source, (folder / name).open("w+b") as copy:
-            shutil.copyfileobj(source, copy)
-            size = copy.tell()
-            copy.seek(0)
-            files[name] = layout.ReleasedFile(hashlib.file_digest(copy, "sha256").hexdigest(), size)
-    return name

@@ -47,12 +47,16 @@ def annotation_draft(annotation: AnyAnnotation) -> DraftAnnotation:
         ]
         draft.clips = None if annotation.clips is None else list(annotation.clips)
         draft.clip_seconds = annotation.clip_seconds
+        draft.clips_only = annotation.clips_only or None
     else:
-        draft.segments = [
-            DraftSegment(segment.first, list(segment.keyphrases), segment.off_topic or None)
-            for segment in annotation.segments
-        ]
+        draft.segments = _segment_drafts(annotation.segments)
+    if isinstance(annotation, ChaptersAnnotation):
+        draft.paragraphs = _segment_drafts(annotation.paragraphs) or None
     return draft
+
+
+def _segment_drafts(segments: Iterable[Segment]) -> list[DraftSegment]:
+    return [DraftSegment(each.first, list(each.keyphrases), each.off_topic or None) for each in segments]
 
 
 def _annotation(draft: DraftAnnotation, transcript: Transcript) -> AnyAnnotation:
@@ -67,9 +71,12 @@ def _annotation(draft: DraftAnnotation, transcript: Transcript) -> AnyAnnotation
         case "summary":
             return _summary(draft, transcript, shared)
         case "paragraphs":
-            return ParagraphsAnnotation(segments=_segments(draft, transcript), **shared)
+            return ParagraphsAnnotation(segments=_segments(draft.segments, transcript), **shared)
         case "chapters":
-            return ChaptersAnnotation(segments=_segments(draft, transcript), **shared)
+            paragraphs = _segments(draft.paragraphs, transcript) if draft.paragraphs else ()
+            return ChaptersAnnotation(
+                segments=_segments(draft.segments, transcript), paragraphs=paragraphs, **shared
+            )
     raise Fault(f"the task “{shortened(draft.task)}” is not summary, paragraphs or chapters")
 
 
@@ -98,6 +105,7 @@ def _summary(draft: DraftAnnotation, transcript: Transcript, shared: dict[str, A
         ),
         clips=None if draft.clips is None else tuple(dict.fromkeys(draft.clips)),
         clip_seconds=draft.clip_seconds,
+        clips_only=bool(draft.clips_only),
         **shared,
     )
     _check_clips(summary, transcript)
@@ -121,10 +129,10 @@ def _check_clips(summary: SummaryAnnotation, transcript: Transcript) -> None:
                 raise Fault(f"the extract picks utterance {pick} in clip {clip}, which clips does not list")
 
 
-def _segments(draft: DraftAnnotation, transcript: Transcript) -> tuple[Segment, ...]:
-    if not draft.segments:
+def _segments(drafts: list[DraftSegment] | None, transcript: Transcript) -> tuple[Segment, ...]:
+    if not drafts:
         raise Fault("there are no segments")
-    firsts = [segment.first for segment in draft.segments]
+    firsts = [segment.first for segment in drafts]
     _positions("a segment", firsts, transcript)
     if firsts[0] != 0:
         raise Fault(f"the first segment must start at utterance 0, not {firsts[0]}")
@@ -133,7 +141,7 @@ def _segments(draft: DraftAnnotation, transcript: Transcript) -> tuple[Segment, 
             raise Fault(f"segments must be in ascending order, but {later} follows {earlier}")
     return tuple(
         Segment(segment.first, tuple(filter(str.strip, segment.keyphrases or ())), bool(segment.off_topic))
-        for segment in draft.segments
+        for segment in drafts
     )
 
 

@@ -51,6 +51,7 @@ def bundle_line(transcript: Transcript) -> bytes:
         licence=transcript.licence or None,
         duration=transcript.duration_ms / 1000,
         media=transcript.media or None,
+        clip_seconds=transcript.clip_seconds,
         utterances=[
             DraftUtterance(
                 start=each.start_ms / 1000,

@@ -46,7 +46,9 @@ class DraftAnnotation(Struct, omit_defaults=True):
     chitchat: bool | None = None
     clips: list[int] | None = None
     clip_seconds: int | None = None
+    clips_only: bool | None = None
     segments: list[DraftSegment] | None = None
+    paragraphs: list[DraftSegment] | None = None
 
 
 class Draft(Struct, kw_only=True, omit_defaults=True):
@@ -60,6 +62,7 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     licence: str | None = None
     duration: float | None = None
     media: str | None = None
+    clip_seconds: int | None = None
     utterances: list[DraftUtterance] | None = None
     annotations: list[DraftAnnotation] | None = None
 

@@ -63,6 +63,7 @@ def finish(
         source_url=source_url if WEB_ADDRESS.fullmatch(source_url) else "",
         licence=check_length("licence", as_text(draft.licence)),
         media=as_text(draft.media),
+        clip_seconds=draft.clip_seconds,
         line=line,
     )
     transcript.annotations = checked_annotations(draft.annotations or (), transcript)

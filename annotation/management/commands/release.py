@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from annotation.releases.format import release_hash, row_counts
+from annotation.releases.left_out import left_out_in_words
 from annotation.releases.stored import record_release
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.filter_options import add_filter_options, filters_from
@@ -21,12 +22,18 @@ class Command(EarmarkCommand):
         parser.add_argument(
             "--keep-chitchat", action="store_true", help="keep chit-chat clips in `summaries`"
         )
+        parser.add_argument(
+            "--replace-speakers", action="store_true", help="number the speakers; names in the text stay"
+        )
         add_filter_options(parser)
 
     def run(self, options: argparse.Namespace) -> None:
         project, out = project_named(options.project), options.out.resolve()
         chosen = ReleaseOptions(
-            filters=filters_from(options), keep_chitchat=options.keep_chitchat, media=options.media
+            filters=filters_from(options),
+            keep_chitchat=options.keep_chitchat,
+            media=options.media,
+            replace_speakers=options.replace_speakers,
         )
         manifest = write_release(project, chosen, out, self.progress)
         record_release(project, chosen, out)
@@ -36,7 +43,7 @@ class Command(EarmarkCommand):
                 ["Rows", *SPLITS],
                 [(name, *(f"{n:,}" for n in counts.values())) for name, counts in rows.items()],
             ),
-            *(f"Left out, {each.what}: {each.count:,} ({each.why})" for each in manifest.left_out),
+            *(f"Left out {amount}. {why}." for why, amount in left_out_in_words(manifest).items()),
             f"Wrote {options.out}",
         ]
         result = {"out": str(out), "hash": release_hash(out), "rows": rows, "left_out": manifest.left_out}

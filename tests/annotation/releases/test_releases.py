@@ -8,6 +8,7 @@ import zipfile
 import pytest
 from django.core.management import CommandError
 
+from corpus.media import attach_media
 from corpus.transcript import SPLITS
 from tests.cast import ABSTRACT, command, recording, run_jobs, silence, summary, write_bundle
 from tests.served import Home
@@ -22,14 +23,9 @@ RECORDINGS = [
 
 
 @pytest.fixture
-def release(team, tmp_path):
+def release(team, released):
     team.ingest(*RECORDINGS)
-
-    def release(*options, out="release"):
-        command("release", "streams", "--out", tmp_path / out, *options)
-        return contents(tmp_path / out)
-
-    return release
+    return lambda *options, **where: contents(released(*options, **where))
 
 
 def contents(folder):
@@ -144,3 +140,31 @@ def test_the_download_is_the_folder_as_it_was_made_even_if_the_job_runs_twice(te
 def test_an_unfinished_release_cannot_be_downloaded(team, release):
     started = team.researcher.call("post", "projects/streams/releases/", {}, 202)
     team.researcher.call("get", f"releases/{started['id']}/download/", status=409)
+
+
+def test_speakers_are_numbered_in_every_table_and_the_text_is_left_alone(team, released):
+    talk = recording("talk", clips=2, per_clip=2, annotations=[summary("zoe", [0, 2])])
+    for utterance, speaker in zip(talk["utterances"], ["Ada", "Grace", "Grace", ""], strict=True):
+        utterance["speaker"] = speaker
+    talk["utterances"][0]["text"] = "Hello, Grace."
+    team.ingest(talk)
+    files = contents(released("--replace-speakers"))
+    for table in ("recordings", "summaries"):
+        said = [utterance for row in rows(files, table) for utterance in row["utterances"]]
+        assert [each["speaker"] for each in said] == ["Speaker 1", "Speaker 2", "Speaker 2", ""]
+        assert said[0]["text"] == "Hello, Grace."
+
+
+def test_media_in_place_is_copied_and_a_link_or_a_lost_file_is_counted(team, release, tmp_path):
+    team.ingest(recording("linked", media="https://example.org/talk.mp3"))
+    for seconds, key in enumerate("ab", 1):
+        sound = tmp_path / f"{key}.wav"
+        sound.write_bytes(silence(seconds))
+        attach_media([team.project.recordings.get(key=key)], sound, sound.name, "audio", "in place")
+    (tmp_path / "b.wav").unlink()
+    files = release("--media")
+    assert [files.get(row["media"]) for row in rows(files, "recordings")] == [silence(1), None, None, None]
+    assert {why: n for (what, why), n in left_out(files).items() if what == "media files"} == {
+        "the file has gone": 1,
+        "only a link is known": 1,
+    }

@@ -1,0 +1,1 @@
+"""Exports: a project as it stands now, as a bundle or as a table of labels."""

@@ -1,0 +1,45 @@
+"""Reads a project one recording at a time, so that an export needs little memory and holds no lock."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from django.db.models import F, QuerySet
+
+from annotation.models import Label
+from corpus.library import library
+from corpus.models import Recording
+from corpus.recordings import utterances_of
+from corpus.transcript import Split, Transcript, number_speakers
+from workspace.models import Project
+from workspace.progress import Progress
+
+
+def contents(
+    project: Project, labels: QuerySet[Label], replace_speakers: bool, progress: Progress
+) -> Iterator[tuple[Recording, Transcript, list[Label]]]:
+    """Each label has its `clip_number`, and as `task_basis` the content of the label that it was made on."""
+    recordings = list(library(project))
+    labels = labels.defer("figures").annotate(
+        clip_number=F("clip__number"), task_basis=F("assignment__task__basis__content")
+    )
+    for done, recording in enumerate(recordings):
+        progress.advance("Exporting", done, len(recordings))
+        # One that was erased meanwhile has none.
+        if utterances := utterances_of(recording):
+            if replace_speakers:
+                number_speakers(utterances)
+            transcript = Transcript(
+                id=recording.key,
+                language=recording.language,
+                duration_ms=recording.duration_ms,
+                utterances=utterances,
+                title=recording.title,
+                description=recording.description,
+                group=recording.group,
+                split=cast(Split, vars(recording)["split"] or recording.declared_split) or None,
+                source_url=recording.source_url,
+                licence=recording.licence,
+                media=recording.media_name,
+                clip_seconds=project.clip_seconds,
+            )
+            yield recording, transcript, list(labels.filter(recording=recording))

@@ -1,0 +1,72 @@
+"""One kind's labels as CSV, for reading in a spreadsheet."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec import Struct, structs
+
+from annotation.exports.contents import contents
+from annotation.kinds.registry import kind_named
+from annotation.labels import ranked_labels
+from annotation.releases.accepted import NAMING, pseudonyms_for
+from workspace.models import Project
+from workspace.progress import QUIET, Progress
+
+# Where a cell could start with a formula. A spreadsheet that is set to part cells at semicolons or tabs
+# overlooks the quotes, so to it a cell also starts after one of those, or after a line break.
+BEFORE_FORMULA = re.compile(r'^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
+
+
+class CsvOptions(Struct, forbid_unknown_fields=True):
+    kind: str = "summary"
+    real_names: bool = False
+    """Annotators' names, in place of the pseudonyms that a release made now would give them."""
+    replace_speakers: bool = False
+    """Number each recording's speakers. Names that are spoken in the text stay."""
+
+
+def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET) -> Iterator[bytes]:
+    kind, everyones = kind_named(options.kind), ranked_labels(project)
+    pseudonyms = pseudonyms_for(everyones.values_list(*NAMING))
+    own_columns = kind.csv_shape.__struct_fields__
+    header = [
+        "recording",
+        "title",
+        "split",
+        "annotator",
+        *own_columns,
+        "model_made",
+        "submitted_at",
+        "active_seconds",
+    ]
+    # Without the mark, Excel does not read the file as UTF-8.
+    yield codecs.BOM_UTF8 + _lines([header])
+    for _, transcript, labels in contents(
+        project, everyones.filter(kind=kind.name), options.replace_speakers, progress
+    ):
+        yield _lines(
+            [
+                *(transcript.id, transcript.title, transcript.split),
+                label.annotator if options.real_names else pseudonyms[label.annotator],
+                *structs.astuple(row),
+                *(label.model_made, label.submitted_at.isoformat(timespec="seconds"), label.active_ms / 1000),
+            ]
+            for label in sorted(labels, key=lambda label: vars(label)["clip_number"] or 0)
+            for row in kind.csv_rows(
+                msgspec.convert(label.content, kind.label_shape),
+                vars(label)["clip_number"],
+                transcript.utterances,
+            )
+        )
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [BEFORE_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode()

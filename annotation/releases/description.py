@@ -1,0 +1,68 @@
+"""Gathers what goes into a release, and describes it in the card and the Croissant file."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from annotation.kinds.kind import Accepted, ClipFacts, Measured
+from annotation.kinds.registry import KINDS
+from annotation.models import Guidelines
+from annotation.releases.card import Source, Work, card, description_of
+from annotation.releases.croissant import croissant
+from annotation.releases.format import CARD, CROISSANT, Manifest
+from corpus.models import Clip, Recording
+from corpus.transcript import Split
+from workspace.models import Project
+
+
+class Description:
+    def __init__(self, project: Project, replaced_speakers: bool) -> None:
+        self._project, self._replaced_speakers = project, replaced_speakers
+        self._sources: list[Source] = []
+        self._labels: defaultdict[str, list[tuple[str, Accepted[Any]]]] = defaultdict(list)
+
+    def add_recording(self, recording: Recording, split: Split) -> None:
+        self._sources.append(
+            Source(
+                id=recording.key,
+                title=recording.title,
+                url=recording.source_url,
+                licence=recording.licence,
+                language=recording.language,
+                duration_ms=recording.duration_ms,
+                estimated_utterances=recording.estimated_count,
+                split=split,
+            )
+        )
+
+    def add_labels(self, kind: str, key: str, labels: list[Accepted[Any]], rows: Collection[Struct]) -> None:
+        """Only the labels that are in `rows` count. A whole recording's have no clip, nor have its rows."""
+        clips = {getattr(row, "clip", None) for row in rows}
+        self._labels[kind] += [(key, label) for label in labels if label.clip in clips]
+
+    def files(self, manifest: Manifest, row_shapes: Mapping[str, type[Struct]]) -> dict[str, bytes]:
+        sources, works = self._sources, list(self._works())
+        languages = sorted({source.language for source in sources})
+        licences = sorted({source.licence for source in sources} - {""})
+        return {
+            CARD: card(manifest, sources, works, self._replaced_speakers),
+            CROISSANT: croissant(manifest, row_shapes, description_of(sources, works), languages, licences),
+        }
+
+    def _works(self) -> Iterator[Work]:
+        texts = Guidelines.objects.filter(queue__project=self._project).order_by("id")
+        clips = Clip.objects.filter(recording__project=self._project).values_list("id", *ClipFacts._fields)
+        for kind in KINDS.values():
+            if labels := self._labels[kind.name]:
+                measured = [Measured(key, each.clip_id, each.pseudonym, each.figures) for key, each in labels]
+                facts = {} if kind.whole_recording else {pk: ClipFacts(*rest) for pk, *rest in clips}
+                seen = {each.guidelines for _, each in labels}
+                followed = [text.markdown for text in texts if (text.queue_id, text.version) in seen]
+                yield Work(
+                    kind,
+                    [each for _, each in labels],
+                    kind.agreement(measured, facts),
+                    list(dict.fromkeys(followed)),
+                )
