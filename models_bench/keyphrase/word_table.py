@@ -22,6 +22,7 @@ BASE, MODULUS = 0x9E3779B97F4A7C15, 2**64
 # What lies before a word. A phrase may run across the first two.
 JOINT, SPACE, PUNCTUATION, SENTENCE = range(4)
 JOINERS = "-‐/'’._+&・"
+LEAST_SHOUTED = 3
 
 WORD = np.dtype(
     [
@@ -51,7 +52,7 @@ class WordTable(Struct):
 
 
 def word_table(utterances: Sequence[str], language: Language) -> WordTable:
-    by_utterance = [INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split() for text in utterances]
+    by_utterance = [_pieces(text) for text in utterances]
     pieces = [piece for spoken in by_utterance for piece in spoken]
     packed = [_packed_words(piece, language) for piece in pieces]
     words = np.frombuffer(bytearray().join(packed), WORD)
@@ -100,6 +101,13 @@ class Tally(Struct):
         counts = np.zeros(keys.shape, np.int32)
         counts[at >= 0] = self.counts[at[at >= 0]]
         return counts
+
+
+def _pieces(text: str) -> list[str]:
+    pieces = INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split()
+    # Some captions and recognisers write only capitals, which would make every word an acronym.
+    shouted = text.isupper() and sum(piece.isupper() for piece in pieces) >= LEAST_SHOUTED
+    return [piece.lower() for piece in pieces] if shouted else pieces
 
 
 @lru_cache(maxsize=2**17)

@@ -28,6 +28,7 @@ def written(text, code="en"):
         ("¿Y el riego automático?", "es", ["Y", "el", "riego", "automático"]),
         ("Große Straße-Ecke", "de", ["Große", "Straße", "Ecke"]),
         ("東京の天気、ＡＩ。", "ja", ["東京", "の", "天気", "AI"]),
+        ("THIS IS THE LAYER MASK", "en", ["this", "is", "the", "layer", "mask"]),
         ("… 🎨 —", "en", []),
     ],
 )

@@ -106,6 +106,13 @@ def test_one_recording_in_another_language_is_enough(tiny, tmp_path, code, sente
     assert [phrases[0] for phrases in ask(tmp_path / "run", release, "train")] == topics
 
 
+def test_one_labelled_segment_is_enough(tiny, tmp_path):
+    only = segmented("only", "train", [(["Pick the soft brush, and paint."], ["soft brush"])])
+    release = write_release(tmp_path / "release", [only])
+    train("keyphraser", release, tmp_path / "run", settings=tiny)
+    assert ask(tmp_path / "run", release, "train")[0][0] == "soft brush"
+
+
 def test_a_large_release_is_sampled_and_validation_tunes_the_picks(tiny, tmp_path):
     lessons = [lesson(f"lesson-{n}", "train" if n < 30 else "validation") for n in range(40)]
     release = write_release(tmp_path / "release", lessons)
