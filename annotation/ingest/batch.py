@@ -214,7 +214,7 @@ class Batch:
         for _, reading in ranked:
             if best_rank and reading is not best:
                 self._pass_over(
-                    reading, f"{PurePosixPath(best.source.name).name} is taken for this recording"
+                    reading, f"this recording is read from {PurePosixPath(best.source.name).name} instead"
                 )
 
     def _fullness(self, reading: Reading) -> tuple[bool, ...] | None:

@@ -41,10 +41,8 @@ def match_media(
             why = "no recording has this name; ingest its transcript first, or give both the same name"
             yield not_taken(source.name, why, stray=source.found), None
         elif not found:
-            yield (
-                skipped(source.name, f"{named[0].key} has media already; give this file alone to replace it"),
-                None,
-            )
+            why = f"the recording {named[0].key} has media already; give this file alone to replace it"
+            yield skipped(source.name, why), None
         elif not source.path.stat().st_size:
             yield not_taken(source.name, "the file is empty", stray=False), None
         else:
@@ -59,10 +57,8 @@ def match_media(
             yield report, offer._replace(recordings=won)
         else:
             key = offer.recordings[0].key
-            yield (
-                skipped(offer.source.name, f"{PurePosixPath(best[key].source.name).name} is taken for {key}"),
-                None,
-            )
+            why = f"the recording {key} takes {PurePosixPath(best[key].source.name).name} instead"
+            yield skipped(offer.source.name, why), None
 
 
 def ingest_media(

@@ -14,6 +14,7 @@ from annotation.ingest.media import match_media
 from annotation.ingest.report import FileReport
 from annotation.ingest.sources import Source
 from annotation.ingest.transcripts import Arrivals, check_replaceable, identity_in_words
+from corpus.models import Recording
 from corpus.readers import BadFile, Inspection
 from corpus.transcript import Utterance
 from workspace.errors import Refused
@@ -62,7 +63,8 @@ def preview(
 
 def _read(arrivals: Arrivals, reading: Reading) -> FilePreview:
     report = FileReport(reading.source.name)
-    file, new = FilePreview(report, "transcripts", language=reading.language), []
+    file = FilePreview(report, "transcripts", language=reading.language)
+    new: list[Recording] = []
     if not reading.corpus:
         # Reading it says what is wrong.
         with suppress(BadFile):

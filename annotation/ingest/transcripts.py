@@ -83,7 +83,7 @@ def identity_in_words(new: list[Recording], project: Project) -> str:
     if len(new) != 1:
         return ""
     language = "" if new[0].language == project.language else f", and its language is {new[0].language}"
-    return f" Its id is {new[0].key}{language}."
+    return f" Its id is “{new[0].key}”{language}."
 
 
 def check_replaceable(recording: Recording, file: str, line: int | None) -> None:

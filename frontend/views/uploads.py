@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from annotation.ingest.choices import Choices
 from annotation.ingest.preview import FilePreview
 from annotation.ingest.uploads import choices_of, preview_of
 from corpus.readers import FORMATS, ROLES, TIME_UNITS
@@ -36,13 +37,23 @@ def upload(request: InProject, id: int) -> HttpResponse:
         every_file=choices.every_file,
         shown=shown,
         standing=standing,
-        choice=shown and choices.of(shown.report.file),
-        own=shown and choices.own(shown.report.file),
+        **(_as_chosen(shown, choices) if shown else {}),
         alike=sum(file.layout == shown.layout for file, _ in rows) - 1 if shown and shown.layout else 0,
         formats=FORMATS,
         roles=ROLES,
         time_units=TIME_UNITS,
     )
+
+
+def _as_chosen(file: FilePreview, choices: Choices) -> dict[str, object]:
+    """The preview may still be that of earlier choices, and the form must not send those again."""
+    choice, found = choices.of(file.report.file), file.inspection
+    return {
+        "choice": choice,
+        "own": choices.own(file.report.file),
+        "mapping": (found.mapping if found else {}) | (choice.columns or {}),
+        "tiers_in_use": choice.tiers or (found.tiers_in_use if found else ()),
+    }
 
 
 def _standing(file: FilePreview) -> str:

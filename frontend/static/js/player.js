@@ -29,6 +29,7 @@ export class Player extends EventTarget {
   /** @type {"absent" | "loading" | "ready" | "broken"} */
   state = "absent";
   #span;
+  /** @type {HTMLAudioElement | HTMLVideoElement} */
   #media;
   #frame = 0;
   #listening = new AbortController();
@@ -142,7 +143,7 @@ export class Player extends EventTarget {
     on("timeupdate", () => this.#showTime());
     on("loadedmetadata", () => {
       // A WebM or MP4 file may hold sound alone.
-      this.element.classList.toggle("pictured", "videoWidth" in this.#media && this.#media.videoWidth > 0);
+      this.element.classList.toggle("pictured", Reflect.get(this.#media, "videoWidth") > 0);
       if (this.#media.duration * 1000 <= this.#span.start_ms) this.#setState("broken");
     });
     addEventListener("online", () => this.#reload(), { signal });
