@@ -7,7 +7,6 @@ from msgspec import Struct, structs
 
 from annotation.exports.contents import contents
 from annotation.kinds.registry import KINDS, shaped_basis
-from annotation.labels import ranked_labels
 from annotation.models import Label, RecordingAbstract
 from corpus.readers.bundle import bundle_line
 from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation
@@ -22,9 +21,7 @@ class BundleOptions(Struct, forbid_unknown_fields=True):
 
 def export_bundle(project: Project, options: BundleOptions, progress: Progress = QUIET) -> Iterator[bytes]:
     length = project.clip_seconds
-    for recording, transcript, labels in contents(
-        project, ranked_labels(project), options.replace_speakers, progress
-    ):
+    for recording, transcript, labels in contents(project, KINDS, options.replace_speakers, progress):
         transcript.annotations = (
             *(_annotation(label, length) for label in labels),
             *(_whole_abstract(each, length) for each in recording.abstracts.order_by("id")),

@@ -1,10 +1,11 @@
 """Reads a project one recording at a time, so that an export needs little memory and holds no lock."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import cast
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 
+from annotation.labels import ranked_labels
 from annotation.models import Label
 from corpus.library import library
 from corpus.models import Recording
@@ -15,12 +16,14 @@ from workspace.progress import Progress
 
 
 def contents(
-    project: Project, labels: QuerySet[Label], replace_speakers: bool, progress: Progress
+    project: Project, kinds: Collection[str], replace_speakers: bool, progress: Progress
 ) -> Iterator[tuple[Recording, Transcript, list[Label]]]:
     """Each label has its `clip_number`, and as `task_basis` the content of the label that it was made on."""
     recordings = list(library(project))
-    labels = labels.defer("figures").annotate(
-        clip_number=F("clip__number"), task_basis=F("assignment__task__basis__content")
+    labels = (
+        ranked_labels(project)
+        .defer("figures")
+        .annotate(clip_number=F("clip__number"), task_basis=F("assignment__task__basis__content"))
     )
     for done, recording in enumerate(recordings):
         progress.advance("Exporting", done, len(recordings))
@@ -42,4 +45,8 @@ def contents(
                 media=recording.media_name,
                 clip_seconds=project.clip_seconds,
             )
-            yield recording, transcript, list(labels.filter(recording=recording))
+            # Given the kind too, SQLite would scan all the project's labels of it for each recording.
+            its_labels: list[Label] = [
+                label for label in labels.filter(recording=recording) if label.kind in kinds
+            ]
+            yield recording, transcript, its_labels

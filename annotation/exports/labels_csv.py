@@ -30,8 +30,8 @@ class CsvOptions(Struct, forbid_unknown_fields=True):
 
 
 def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET) -> Iterator[bytes]:
-    kind, everyones = kind_named(options.kind), ranked_labels(project)
-    pseudonyms = pseudonyms_for(everyones.values_list(*NAMING))
+    kind = kind_named(options.kind)
+    pseudonyms = pseudonyms_for(ranked_labels(project).values_list(*NAMING))
     own_columns = kind.csv_shape.__struct_fields__
     header = [
         "recording",
@@ -45,9 +45,7 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
     ]
     # Without the mark, Excel does not read the file as UTF-8.
     yield codecs.BOM_UTF8 + _lines([header])
-    for _, transcript, labels in contents(
-        project, everyones.filter(kind=kind.name), options.replace_speakers, progress
-    ):
+    for _, transcript, labels in contents(project, [kind.name], options.replace_speakers, progress):
         yield _lines(
             [
                 *(transcript.id, transcript.title, transcript.split),

@@ -142,7 +142,7 @@ def _work(work: Work) -> Iterator[str]:
     imported = sum(label.guidelines is None for label in work.labels)
     statistics = msgspec.structs.asdict(work.report.statistics)
     yield f"## {work.kind.title}"
-    yield "These figures are of the labels in this release, over all splits."
+    yield "These figures are of the labels in this release. What was left out does not count."
     yield _table(
         ["Statistic", "Value"],
         [(name.replace("_", " ").capitalize(), value) for name, value in statistics.items()],
