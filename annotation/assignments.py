@@ -19,9 +19,10 @@ from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import fill_queues
 from corpus.models import Clip, Recording
 from workspace.database import Compiled, atomic_in_turn, by_id
-from workspace.errors import Conflict, NotFound
+from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import User
 from workspace.shapes import Count, parse, plain
+from workspace.wording import listed
 
 # The one in hand, and the one fetched ahead.
 MOST_HELD = 2
@@ -106,7 +107,14 @@ def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
 def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     """A draft is checked for shape only, and is kept even where the lease is lost."""
     assignment = own_assignment(user, assignment_id)
-    draft = plain(parse(body, KINDS[assignment.queue.kind].label_shape))
+    shape = KINDS[assignment.queue.kind].label_shape
+    draft = plain(parse(body, shape))
+    # Unknown fields are ignored, so a body of nothing else would wipe the draft.
+    if not isinstance(body, dict) or not body.keys() & {
+        *shape.__struct_fields__,
+        *Drafting.__struct_fields__,
+    }:
+        raise Refused(f"A draft has the fields of a label: {listed(shape.__struct_fields__)}.")
     drafting = parse(body, Drafting)
     if draft != assignment.draft:
         if _is_stale(assignment, drafting):

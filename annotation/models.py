@@ -161,6 +161,15 @@ class Label(models.Model):
         indexes = [models.Index(fields=["project", "kind"], name="labels_of_a_kind")]
 
 
+class ErasedWork(models.Model):
+    """A submitted assignment whose recording was erased. Its author still has to be paid for it."""
+
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="erased_work")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    claimed_at = models.DateTimeField()
+    active_ms = models.BigIntegerField()
+
+
 class RecordingAbstract(models.Model):
     """An imported abstract, whole. Clips get only the sentences that link to them."""
 

@@ -59,7 +59,15 @@ def people_in(queue: Queue) -> list[PersonProgress]:
         active=Sum("active_ms", filter=submitted, default=0),
         last=Max("claimed_at"),
     )
-    return [PersonProgress(*row) for row in rows.order_by("-submitted", "user__username")]
+    people = {row[0]: PersonProgress(*row) for row in rows}
+    for name, claimed_at, active_ms in queue.erased_work.values_list(
+        "user__username", "claimed_at", "active_ms"
+    ):
+        person = people.setdefault(name, PersonProgress(name, 0, 0, 0, claimed_at))
+        person.labels += 1
+        person.active_ms += active_ms
+        person.last_claim_at = max(person.last_claim_at, claimed_at)
+    return sorted(people.values(), key=lambda person: (-person.labels, person.username))
 
 
 def submitted_since(user: User, queue: Queue, since: datetime) -> int:

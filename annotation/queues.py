@@ -98,7 +98,7 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
 
 @transaction.atomic
 def delete_queue(queue: Queue) -> None:
-    has_labels = Label.objects.filter(assignment__queue=queue).exists()
+    has_labels = Label.objects.filter(assignment__queue=queue).exists() or queue.erased_work.exists()
     if has_labels or queue.assignments.filter(draft__isnull=False).exists():
         raise Conflict("This queue holds people's work, so it can be paused but not deleted.")
     queue.delete()
@@ -109,6 +109,7 @@ def restore_task(task: Task) -> None:
     with transaction.atomic():
         task.assignments.filter(status=Status.SKIPPED).update(status=Status.LAPSED)
         Task.objects.filter(pk=task.pk).update(set_aside=False, reopened=True)
+        share_tasks(task.queue)
 
 
 def guidelines_of(queue: Queue) -> str | None:
@@ -116,13 +117,15 @@ def guidelines_of(queue: Queue) -> str | None:
 
 
 def _set_pool(queue: Queue, names: list[str] | None) -> None:
-    members = dict(queue.project.memberships.values_list("user__username", "user_id"))
-    if strangers := set(names or ()) - members.keys():
+    members = {
+        name.casefold(): pk for name, pk in queue.project.memberships.values_list("user__username", "user_id")
+    }
+    if strangers := {name for name in names or () if name.casefold() not in members}:
         raise Refused(f"The pool has people who are not members: {listed(sorted(strangers))}.", field="pool")
     if names == []:
         raise Refused("The pool needs at least one person.", field="pool")
     queue.all_annotators = names is None
-    queue.pool.set([members[name] for name in names or ()])
+    queue.pool.set([members[name.casefold()] for name in names or ()])
     queue.save()
     slots.free(queue.assignments.exclude(user__in=pool_of(queue)), Status.LAPSED)
 

@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, Assignment, Queue, Status, Task
-from annotation.sharing import next_in_share
+from annotation.sharing import next_in_share, share_tasks
 from workspace.database import Compiled
 from workspace.models import User
 
@@ -25,13 +25,16 @@ def free(assignments: QuerySet[Assignment], status: Status) -> None:
     if ending:
         Assignment.objects.filter(pk__in=ending).update(status=status)
         counts = Counter(ending.values())
-        for task in Task.objects.filter(pk__in=counts).select_related("queue"):
+        tasks = Task.objects.filter(pk__in=counts).select_related("queue")
+        for task in tasks:
             task.taken -= counts[task.pk]
             # Where the overlap was lowered, only the claims in hand were keeping this task's above it.
             if task.shared and task.queue.overlap:
                 task.overlap = max(task.queue.overlap, task.taken)
             task.reopened = True
             task.save(update_fields=["taken", "overlap", "reopened"])
+        for queue in {task.queue for task in tasks}:
+            share_tasks(queue)
 
 
 def free_lapsed(queue_id: int) -> None:

@@ -80,10 +80,12 @@ def _draw_sample(
     queue: Queue, names: dict[Subject, str], queued: dict[Subject, bool], new: list[Subject]
 ) -> set[Subject]:
     """Drawn from the whole selection, so that the order in which tasks arrive gives nothing away."""
-    size, arriving = math.ceil(round(queue.sample * len(names), 6)), set(new)
     order = sorted(names, key=lambda subject: shuffled(names[subject], queue.seed))
-    # Once nothing more is awaited, the sample is brought up to size from whatever is new.
-    candidates = order if len(queued) + len(new) >= len(names) else order[:size]
-    return set(
-        [subject for subject in candidates if subject in arriving][: max(size - sum(queued.values()), 0)]
-    )
+    count, awaited = len(queued) + len(new), len(names.keys() - queued.keys()) - len(new)
+    most = math.ceil(round(queue.sample * (count + awaited), 6))
+    # Tasks that are awaited may never come, so those that are here must make a sample by themselves.
+    least = max(math.floor(round(queue.sample * count, 6)), 1) if awaited else most
+    arriving, sampled = set(new), sum(queued.values())
+    drawn = len(arriving.intersection(order[:most]))
+    size = min(max(sampled + drawn, least), most)
+    return set([subject for subject in order if subject in arriving][: max(size - sampled, 0)])

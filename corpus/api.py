@@ -1,4 +1,4 @@
-"""Routes for recordings, selection and split plans."""
+"""Routes for reading recordings and selecting clips."""
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -7,14 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from corpus.details import DetailChanges, edit_details
 from corpus.library import LibraryFilter, library
 from corpus.models import SPLIT_CHOICES, Recording
 from corpus.recordings import utterances_of
 from corpus.search import Hits, hits_in
 from corpus.selection import Filters, FunnelStep, Keyword, select, suggest_keywords
-from corpus.splits import PlanState, plan_state, start_plan
-from corpus.splitting import SplitRule
 from corpus.transcript import Utterance
 from workspace.access import Ability, find
 from workspace.api.base import Endpoint, Listing
@@ -23,7 +20,7 @@ MOST_HITS = 1000
 
 
 class RecordingSerializer(serializers.ModelSerializer[Recording]):
-    has_media = serializers.BooleanField(source="media")
+    has_media = serializers.BooleanField()
     split = serializers.ChoiceField(SPLIT_CHOICES, allow_null=True, help_text="Under the active plan.")
 
     class Meta:
@@ -52,20 +49,6 @@ class RecordingEndpoint(Endpoint):
 
     def answer(self, recording: Recording) -> Response:
         return Response(RecordingSerializer(library(recording.project).get(pk=recording.pk)).data)
-
-
-class OneRecording(RecordingEndpoint):
-    @extend_schema(responses=RecordingSerializer)
-    def get(self, request: Request, id: int) -> Response:
-        """A recording's details."""
-        return self.answer(self.recording(Ability.READ))
-
-    @extend_schema(request=DetailChanges, responses=RecordingSerializer)
-    def patch(self, request: Request, id: int) -> Response:
-        """Edit a recording's details."""
-        recording = self.recording(Ability.MANAGE)
-        edit_details(recording, self.body(DetailChanges))
-        return self.answer(recording)
 
 
 class RecordingHits(RecordingEndpoint):
@@ -110,17 +93,3 @@ class SuggestedKeywords(Endpoint):
     def get(self, request: Request, slug: str) -> Response:
         """The 50 commonest title words."""
         return Response(Keywords(suggest_keywords(self.project(Ability.READ))))
-
-
-class ActiveSplitPlan(Endpoint):
-    @extend_schema(responses=PlanState)
-    def get(self, request: Request, slug: str) -> Response:
-        """The active split plan."""
-        return Response(plan_state(self.project(Ability.RESEARCH)))
-
-    @extend_schema(request=SplitRule, responses={201: PlanState})
-    def post(self, request: Request, slug: str) -> Response:
-        """Start a new split plan. Earlier releases keep their splits."""
-        project = self.project(Ability.RESEARCH)
-        start_plan(project, self.body(SplitRule))
-        return Response(plan_state(project), status=201)

@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from annotation.api import assignments, exports, ingest, labels, projects, queues, releases
+from annotation.api import assignments, exports, ingest, labels, projects, queues, recordings, releases
 from corpus import api as corpus
 from models_bench import api as bench
 from workspace.api import jobs, people
@@ -18,7 +18,7 @@ in_project = [
     path("queues/", queues.Queues.as_view()),
     path("labels/", labels.Labels.as_view()),
     path("agreement/", labels.Agreement.as_view()),
-    path("split-plan/", corpus.ActiveSplitPlan.as_view()),
+    path("split-plan/", recordings.ActiveSplitPlan.as_view()),
     path("releases/", releases.Releases.as_view()),
     path("export/bundle/", exports.Bundle.as_view()),
     path("export/labels/", exports.LabelsCsv.as_view()),
@@ -46,10 +46,10 @@ api: list[URLPattern | URLResolver] = [
     path("queues/<id:id>/notices/", queues.Notices.as_view()),
     path("queues/<id:id>/skips/", queues.Skips.as_view()),
     path("queues/<id:id>/tasks/<id:task>/restore/", queues.RestoreTask.as_view()),
-    path("recordings/<id:id>/", corpus.OneRecording.as_view()),
+    path("recordings/<id:id>/", recordings.OneRecording.as_view()),
     path("recordings/<id:id>/utterances/", corpus.RecordingUtterances.as_view()),
     path("recordings/<id:id>/hits/", corpus.RecordingHits.as_view()),
-    path("recordings/<id:id>/erase/", projects.Erase.as_view()),
+    path("recordings/<id:id>/erase/", recordings.Erase.as_view()),
     path("recordings/<id:id>/media/", ingest.Media.as_view()),
     path("uploads/<id:id>/", ingest.OneUpload.as_view()),
     path("uploads/<id:id>/ingest/", ingest.IngestUpload.as_view()),
@@ -67,6 +67,7 @@ api: list[URLPattern | URLResolver] = [
     path("runs/<id:id>/training/", bench.RunTraining.as_view()),
     path("runs/<id:id>/resume/", bench.ResumeRun.as_view()),
     path("jobs/<id:id>/", jobs.OneJob.as_view()),
+    path("jobs/<id:id>/retry/", jobs.RetryJob.as_view()),
     path("jobs/<id:id>/cancel/", jobs.CancelJob.as_view()),
     path("members/<id:id>/", people.Member.as_view()),
     path("members/<id:id>/sign-in-link/", people.MemberLink.as_view()),

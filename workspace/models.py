@@ -104,6 +104,10 @@ class Job(models.Model):
         return self.status in UNFINISHED
 
     @property
+    def must_finish(self) -> bool:
+        return self.name in settings.JOBS_THAT_MUST_FINISH
+
+    @property
     def folder(self) -> Path:
         """Holds the files that were uploaded for the job, until it ends."""
         return Path(settings.EARMARK_HOME, "jobs", str(self.key))

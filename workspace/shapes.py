@@ -12,7 +12,7 @@ Shape = TypeVar("Shape")
 
 Id = Annotated[int, Meta(ge=1, le=2**62)]
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
-Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Name = Annotated[str, Meta(min_length=1, max_length=100, pattern=r"\S")]
 
 PLAIN_WORDS = {
     " | null": "",
@@ -23,6 +23,7 @@ PLAIN_WORDS = {
     "`array`": "a list",
     "`object`": "an object",
     "`null`": "nothing",
+    "matching regex '\\\\S'": "that is not blank",
     "of length >= 1": "that is not empty",
     "of length <=": "no longer than",
     ">=": "of at least",

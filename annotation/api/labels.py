@@ -70,4 +70,4 @@ class Agreement(Endpoint):
         project = self.project(Ability.READ)
         query = parse(request.query_params.dict(), AgreementQuery, from_text=True)
         queue = find(project.queues.all(), self.caller, Ability.READ, pk=query.queue) if query.queue else None
-        return Response(agreement_report(project, query.kind, queue))
+        return Response(agreement_report(project, queue.kind if queue else query.kind, queue))

@@ -1,4 +1,4 @@
-"""Routes for projects and for erasing their recordings."""
+"""Routes for projects."""
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -8,9 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.erasure import Erasing, erase_recording
 from annotation.project_settings import ClipSeconds, ProjectChanges, change_project
-from corpus.api import RecordingEndpoint
 from workspace.access import Ability
 from workspace.api.base import Endpoint, Listing
 from workspace.api.jobs import JobSerializer
@@ -73,11 +71,3 @@ class OneProject(ProjectEndpoint):
         project = self.project(Ability.MANAGE)
         job = change_project(project, self.body(ProjectChanges), self.caller)
         return Response(JobSerializer(job).data, status=202) if job else self.answer(project)
-
-
-class Erase(RecordingEndpoint):
-    @extend_schema(request=Erasing, responses={202: JobSerializer})
-    def post(self, request: Request, id: int) -> Response:
-        """Erase a recording with its labels and media, and withdraw the releases that hold it."""
-        job = erase_recording(self.recording(Ability.MANAGE), self.body(Erasing), self.caller)
-        return Response(JobSerializer(job).data, status=202)

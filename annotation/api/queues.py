@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotation import queues
 from annotation.follow_on import Notice, notices
 from annotation.models import Queue, SkipReason
-from annotation.pools import queues_for, workable_queues
+from annotation.pools import pool_of, queues_for, workable_queues
 from annotation.progress import PersonProgress, QueueProgress, people_in, progress_of, skips_in
 from corpus.selection import Filters
 from workspace.access import Ability, can, find, membership_in
@@ -57,7 +57,7 @@ def queue_body(queue: Queue) -> QueueBody:
         sample=queue.sample,
         seed=queue.seed,
         lease_minutes=queue.lease_minutes,
-        pool=None if queue.all_annotators else sorted(queue.pool.values_list("username", flat=True)),
+        pool=None if queue.all_annotators else [user.username for user in pool_of(queue)],
         apart=queue.apart,
         progress=progress_of([queue])[queue.pk],
         people=people_in(queue),

@@ -7,6 +7,7 @@ from django.db import connection
 from annotation.models import Assignment, Label, Release
 from corpus.models import Recording
 from tests.cast import command, recording, run_jobs, silence, summary
+from workspace.jobs.lifecycle import fail, take_job
 
 OFF_TOPIC = {"segments": [{"first": 0, "off_topic": True}]}
 
@@ -91,3 +92,25 @@ def test_its_words_are_gone_from_the_files_of_the_database(team):
     assert traces()
     erase(team, "gone")
     assert not traces()
+
+
+def test_the_work_done_on_it_stays_on_record(team):
+    team.ingest(recording("gone"))
+    queue = team.queue()
+    team.annotator.submit(team.annotator.claim(queue), {"chitchat": True, "active_ms": 5000})
+    before = team.lead.call("get", f"queues/{queue.pk}/")["people"]
+    erase(team, "gone")
+    assert team.lead.call("get", f"queues/{queue.pk}/")["people"] == before
+    assert (before[0]["labels"], before[0]["active_ms"]) == (1, 5000)
+
+
+def test_it_cannot_be_cancelled_and_a_failed_one_is_finished_by_trying_again(team):
+    team.ingest(recording("gone"))
+    holding = release(team)
+    job = team.lead.call("post", f"recordings/{Recording.objects.get().pk}/erase/", {"reason": "Asked."})
+    team.lead.call("post", f"jobs/{job['id']}/cancel/", status=409)
+    fail(take_job("data"), "The disk was full.")
+    team.lead.call("post", f"jobs/{job['id']}/retry/")
+    run_jobs()
+    holding.refresh_from_db()
+    assert holding.withdrawn == "Asked."

@@ -286,3 +286,18 @@ def test_a_queue_that_holds_work_cannot_be_deleted(team, queue):
     act(team.annotator, team.annotator.claim(queue), "draft", {"abstract": "Half"})
     team.lead.call("delete", f"queues/{queue.pk}/", status=409)
     team.lead.call("delete", f"queues/{team.queue().pk}/", status=204)
+
+
+@pytest.mark.parametrize("body", [None, {"draft": {"abstract": "In the wrong place."}}])
+def test_a_body_that_is_no_draft_does_not_wipe_the_draft(team, body):
+    team.ingest(recording("talk"))
+    path = f"assignments/{team.annotator.claim(team.queue())['id']}/"
+    team.annotator.call("put", f"{path}draft/", {"abstract": "So far."})
+    team.annotator.call("put", f"{path}draft/", body, 400)
+    assert team.annotator.call("get", path)["draft"] == {"abstract": "So far."}
+
+
+def test_a_blank_name_is_refused(team):
+    team.ingest(recording("talk"))
+    refusal = team.lead.call("patch", f"queues/{team.queue().pk}/", {"name": "  "}, 400)
+    assert refusal["name"] == ["Expected text that is not blank for name."]

@@ -102,3 +102,38 @@ def test_an_overlap_given_alone_is_for_every_recording(team):
     queue = team.queue("paragraphs", overlap=2)
     done = [work_through(person, queue) for person in (team.annotator, team.colleague, team.add("third"))]
     assert Counter(title for each in done for title in each) == {f"r{n}": 2 for n in range(5)}
+
+
+def test_chapters_have_a_sample_though_most_recordings_never_get_paragraphs(team):
+    paragraphs = {"task": "paragraphs", "segments": [{"first": 0}]}
+    team.ingest(*(recording(f"r{n}", annotations=[paragraphs] if n < 4 else []) for n in range(40)))
+    for seed in range(5):
+        assert team.queue("chapters", seed=seed).tasks.filter(shared=True).count() in (1, 2)
+
+
+def test_a_full_overlap_holds_for_new_clips_after_an_old_recording_stops_matching(team):
+    team.ingest(recording("a", title="Paint"))
+    queue = team.queue(overlap=3, filters={"keywords": ["paint"]})
+    team.ingest(recording("a", title="Cook"), recording("b", title="Paint"))
+    assert list(queue.tasks.values_list("overlap", flat=True)) == [3, 3]
+
+
+def test_a_sampled_recording_that_is_offered_again_has_room_for_both(team):
+    ingest_many(team, 1)
+    queue = team.queue("paragraphs")
+    skipped = team.annotator.claim(queue)
+    team.annotator.call("post", f"assignments/{skipped['id']}/skip/", {"reason": "unsure"})
+    team.lead.call("post", f"queues/{queue.pk}/tasks/{skipped['task']}/restore/")
+    assert [len(work_through(person, queue)) for person in (team.annotator, team.colleague)] == [1, 1]
+
+
+def test_the_sample_is_finished_without_someone_who_left_holding_it(team):
+    ingest_many(team, 1)
+    queue = team.queue("paragraphs", pool=["ANNOTATOR", "colleague"])
+    held = team.annotator.claim(queue)
+    team.lead.call("delete", f"members/{team.annotator.user.memberships.get().pk}/")
+    work_through(team.colleague, queue)
+    let_lapse(held)
+    assert team.colleague.claim(queue) is None
+    shown = team.lead.call("get", f"queues/{queue.pk}/")
+    assert (shown["pool"], shown["progress"]["finished_tasks"]) == (["colleague"], 1)

@@ -91,3 +91,12 @@ def test_a_recording_cannot_join_a_group_in_another_split(team):
     )
     assert "b in test; a in train" in refusal["detail"]
     assert Recording.objects.get(key="b").group == ""
+
+
+def test_recordings_held_back_by_a_conflict_join_the_queue_once_it_is_mended(team):
+    team.ingest(recording("first"))
+    queue = team.queue()
+    team.ingest(recording("a", split="train", group="one"), recording("b", split="test", group="one"))
+    assert queue.tasks.count() == 1
+    team.lead.call("patch", f"recordings/{Recording.objects.get(key='b').pk}/", {"declared_split": "train"})
+    assert queue.tasks.count() == 3

@@ -102,6 +102,7 @@ API = {
     "GET jobs/{job}/": RESEARCH,
     # The lead started it, and a researcher can cancel only their own.
     "POST jobs/{job}/cancel/": LEAD,
+    "POST jobs/{failed}/retry/": LEAD,
 }
 
 PAGES = {
@@ -183,6 +184,7 @@ def ids(team):
         "run": run.pk,
         "entry": team.project.entries.first().pk,
         "job": job.pk,
+        "failed": Job.objects.create(project=team.project, name="erase", lane="data", status="failed").pk,
         # A rollback does not bring an upload's files back, so each route that takes them has its own.
         **{name: waiting_upload(team) for name in ("upload", "discarded", "ingested")},
     }

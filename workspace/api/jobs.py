@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from workspace.access import Ability, find, project_for
 from workspace.api.base import Endpoint, Listing
-from workspace.jobs.lifecycle import cancel_job
+from workspace.jobs.lifecycle import cancel_job, retry_job
 from workspace.models import Job
 
 
@@ -45,4 +45,12 @@ class CancelJob(Endpoint):
         if job.started_by_id != self.caller.pk:
             project_for(self.caller, job.project.slug, Ability.MANAGE)
         cancel_job(job)
+        return Response(status=204)
+
+
+class RetryJob(Endpoint):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Try a failed erasure again."""
+        retry_job(find(Job.objects.all(), self.caller, Ability.MANAGE, pk=id))
         return Response(status=204)

@@ -43,8 +43,20 @@ def wake_worker(lane: str) -> None:
 
 def cancel_job(job: Job) -> None:
     """The worker sees this at its next heartbeat and ends the job's process."""
+    if job.must_finish:
+        raise Conflict("This job cannot be cancelled, since it would leave its work half done.")
     if not _end(job, Job.objects.filter(pk=job.pk, status__in=UNFINISHED), JobStatus.CANCELLED):
         raise Conflict("This job has already ended.")
+
+
+def retry_job(job: Job) -> None:
+    failed = Job.objects.filter(pk=job.pk, status=JobStatus.FAILED)
+    if not (
+        job.must_finish
+        and failed.update(status=JobStatus.QUEUED, error="", interruptions=0, finished_at=None)
+    ):
+        raise Conflict("Only a failed erasure is tried again this way. Start any other job afresh.")
+    transaction.on_commit(partial(wake_worker, job.lane))
 
 
 def take_job(lane: str) -> Job | None:
