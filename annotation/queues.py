@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import F, Value
+from django.db.models import F, Q, Value
 from django.db.models.functions import Greatest
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -16,7 +16,7 @@ from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import add_tasks
 from corpus.selection import Filters, require_clips, select
 from workspace.errors import Conflict, Refused
-from workspace.models import Project
+from workspace.models import Project, User
 from workspace.shapes import Count, Name, parse, plain
 from workspace.wording import listed
 
@@ -131,7 +131,8 @@ def _set_pool(queue: Queue, names: list[str] | None) -> None:
 
 
 def _refuse_mixed_pools(queue: Queue) -> None:
-    if both := queue.pool.filter(pk__in=kept_apart(queue)).order_by("username"):
+    here = Q(pooled_queues=queue) | Q(assignments__queue=queue)
+    if both := User.objects.filter(here, pk__in=kept_apart(queue)).distinct().order_by("username"):
         names = listed(user.username for user in both)
         raise Refused(
             f"Paragraphs and chapters have separate pools, and {names} would be in both. "

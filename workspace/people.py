@@ -26,7 +26,9 @@ def require_guardian(lead: User, person: User) -> None:
 
 
 @transaction.atomic
-def add_member(project: Project, username: str, role: Role, *, by: User | None = None) -> Membership:
+def add_member(
+    project: Project, username: str, role: Role, *, by: User | None = None, only_new: bool = False
+) -> Membership:
     """Makes the account if it is new, and changes the role of someone who is a member already."""
     username = User.normalize_username(username.strip())
     if not USERNAME.fullmatch(username):
@@ -41,6 +43,8 @@ def add_member(project: Project, username: str, role: Role, *, by: User | None =
         if by:
             require_guardian(by, user)
         return Membership.objects.create(project=project, user=user, role=role)
+    if only_new:
+        raise Conflict(f"{user.username} is a member already, as {membership.role}.", field="username")
     if role != Role.LEAD:
         _keep_a_lead(membership)
     membership.role = role

@@ -28,6 +28,7 @@ PLAIN_WORDS = {
     "of length <=": "no longer than",
     ">=": "of at least",
     "<=": "of at most",
+    " > ": " above ",
     "Invalid enum value": "There is no choice",
     "Object missing required field": "Missing",
     "Object contains unknown field": "There is no field",
@@ -45,7 +46,7 @@ def parse(value: object, shape: type[Shape], *, from_text: bool = False) -> Shap
         for technical, plain in PLAIN_WORDS.items():
             problem = problem.replace(technical, plain)
         field = names[-1] if names else None
-        where = f" for {field}" if field and field not in problem else ""
+        where = f" for {field.replace('_', ' ')}" if field and field not in problem else ""
         raise Refused(f"{problem}{where}.", field=field) from None
 
 

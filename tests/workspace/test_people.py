@@ -149,3 +149,9 @@ def test_a_name_is_one_person_however_it_is_typed(team, first, again):
 @pytest.mark.parametrize("name", ["", "two words", "<b>", "x" * 151])
 def test_a_bad_name_is_refused(team, name):
     assert "username" in add(team.lead, name, status=400)
+
+
+def test_adding_only_a_new_member_never_changes_a_role(team):
+    body = {"username": "Reviewer", "role": "annotator", "only_new": True}
+    refusal = team.lead.call("post", "projects/streams/members/", body, 409)
+    assert refusal["username"] == ["reviewer is a member already, as reviewer."]

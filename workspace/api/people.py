@@ -30,6 +30,8 @@ class MemberSerializer(serializers.ModelSerializer[Membership]):
 class NewMember(Struct):
     username: str
     role: Role
+    only_new: bool = False
+    """Refuses someone who is a member already, rather than changing their role."""
 
 
 class SignInLink(Struct):
@@ -50,7 +52,9 @@ class Members(Listing[Membership]):
         project = self.project(Ability.MANAGE)
         new = self.body(NewMember)
         return Response(
-            MemberSerializer(people.add_member(project, new.username, new.role, by=self.caller)).data
+            MemberSerializer(
+                people.add_member(project, new.username, new.role, by=self.caller, only_new=new.only_new)
+            ).data
         )
 
 

@@ -6,6 +6,7 @@ from annotation.progress import progress_of
 from annotation.queues import NewQueue, open_queue
 from corpus.filter_options import add_filter_options, comma_separated, filters_from
 from workspace.command import EarmarkCommand
+from workspace.errors import Refused
 from workspace.projects import project_named
 from workspace.shapes import parse, plain
 from workspace.wording import counted
@@ -40,6 +41,8 @@ class Command(EarmarkCommand):
 
     def run(self, options: argparse.Namespace) -> None:
         project = project_named(options.project)
+        if options.sample and not options.overlap and KINDS[options.kind].overlap == 1:
+            raise Refused("--sample needs --overlap, the number of labels for each task of the sample.")
         given = {name: value for name, value in vars(options).items() if name in NewQueue.__struct_fields__}
         given = {name: value for name, value in given.items() if value is not None}
         queue = open_queue(project, parse(given | {"filters": plain(filters_from(options))}, NewQueue))

@@ -178,6 +178,7 @@ def test_the_pools_are_apart_unless_the_lead_joins_them(team):
 
     team.lead.call("patch", f"queues/{chapters.pk}/", {"apart": False})
     assert team.annotator.claim(chapters)
+    team.lead.call("patch", f"queues/{chapters.pk}/", {"apart": True}, 400)
 
 
 def test_new_paragraph_cuts_reach_a_task_only_until_someone_begins_it(team, paragraphs, chapters):

@@ -22,6 +22,7 @@ class Command(EarmarkCommand):
     @transaction.atomic
     def run(self, options: argparse.Namespace) -> None:
         project = stored_or_new(options.project)
+        where = project.name if project.pk else f"the new project {project.name}"
         ensure_saved(project)
         user = add_member(project, options.name, Role(options.role)).user
         _, token = issue_token(user, "Command line")
@@ -34,6 +35,6 @@ class Command(EarmarkCommand):
                 "token": token,
                 "sign_in_link": link,
             },
-            f"{user.username} is now in {project.name} as {options.role}.\n"
+            f"{user.username} is now in {where} as {options.role}.\n"
             f"Sign-in link: {link}\nAPI token:    {token}",
         )
