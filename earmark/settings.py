@@ -1,10 +1,14 @@
 """Django's settings. The environment variables that people set are listed in docs/running.md."""
 
+import gc
 import os
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
 from workspace.home import find_home, secret_key
+
+# At its default, the collector takes a tenth of the time of start-up, ingest and release.
+gc.set_threshold(50_000)
 
 EARMARK_HOME = find_home()
 try:

@@ -10,7 +10,7 @@ from msgspec import Meta
 from zipstream import ZipStream
 
 from annotation.models import Release
-from annotation.releases.format import MANIFEST, read_manifest, row_counts
+from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict
@@ -100,6 +100,9 @@ def zipped(release: Release) -> tuple[str, ZipStream]:
     require_ready(release)
     name = f"{release.project.slug}-release-{release.number}"
     archive = ZipStream(sized=True)
-    for file in [MANIFEST, *read_manifest(release.folder).files]:
+    files = [MANIFEST, *msgspec.convert(release.manifest, Manifest).files]
+    if not all((release.folder / file).is_file() for file in files):
+        raise Conflict(f"The folder of release {release.number} was moved or changed; make a new release.")
+    for file in files:
         archive.add_path(release.folder / file, f"{name}/{file}")
     return f"{name}.zip", archive
