@@ -127,6 +127,9 @@ def test_a_clip_can_be_labelled_without_its_media(bench, media, says):
 
 def test_a_video_file_with_only_sound_shows_no_blank_screen(bench):
     page = bench.start(ending="webm")
+    # Ingest tells sound from video in a file, but a link that does not say is taken for video.
+    bench.project.recordings.update(media_kind="video")
+    bench.open(page)
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     expect(page.locator("video")).to_be_attached()
     expect(page.locator("video")).to_be_hidden()
