@@ -42,11 +42,16 @@ def incoming_labels(transcript: Transcript, clip_seconds: int) -> Iterator[Incom
             yield Incoming(kind.name, clip, annotation, plain(label), figures, active_ms, basis, abstracts)
 
 
-def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming]]]) -> int:
-    """Adds the labels that are new and revises those that changed. Returns how many rows that took."""
+def store_labels(
+    project: Project, incoming: list[tuple[Recording, list[Incoming]]], settled: set[int]
+) -> list[Label]:
+    """Adds the labels that are new, revises those that changed, and returns the new rows.
+
+    `settled` gathers the labels that the files of one run have given, which a later file must not revise.
+    """
     incoming = [(recording, labels) for recording, labels in incoming if labels]
     if not incoming:
-        return 0
+        return []
     recordings = [recording.pk for recording, _ in incoming]
     clips = Clip.objects.filter(recording__in=recordings).values_list("recording_id", "number", "id")
     clip_ids: dict[tuple[int, int | None], int] = {(recording, number): pk for recording, number, pk in clips}
@@ -62,7 +67,7 @@ def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming
             clip_id = clip_ids.get((recording.pk, each.clip))
             arriving[recording.pk, each.kind, clip_id, each.annotation.annotator].append((position, each))
         for key, same_person in arriving.items():
-            for position, each, previous in _changes(same_person, stored[key]):
+            for position, each, previous in _changes(same_person, stored[key], settled):
                 superseded += [previous.pk] if previous else []
                 rows.append(
                     Label(
@@ -87,23 +92,31 @@ def store_labels(project: Project, incoming: list[tuple[Recording, list[Incoming
         _store_abstracts(recording, labels[0].abstracts)
     Label.objects.filter(pk__in=superseded).update(current=False)
     Label.objects.bulk_create(rows)
-    return len(rows)
+    settled.update(row.pk for row in rows)
+    return rows
 
 
 def _changes(
-    arriving: list[tuple[int, Incoming]], stored: list[Label]
+    arriving: list[tuple[int, Incoming]], stored: list[Label], settled: set[int]
 ) -> Iterator[tuple[int, Incoming, Label | None]]:
     """One person's labels that are not stored yet, each with the imported label that it revises."""
     unmatched, new = list(stored), []
     for position, each in arriving:
-        if same := next((label for label in unmatched if label.content == each.content), None):
+        if same := next((label for label in unmatched if _is_same(label, each)), None):
             unmatched.remove(same)
+            settled.add(same.pk)
         else:
             new.append((position, each))
     # A file never overwrites what someone submitted through a queue.
-    revisable = [label for label in unmatched if label.assignment_id is None][: len(new)]
+    revisable = [label for label in unmatched if label.assignment_id is None and label.pk not in settled][
+        : len(new)
+    ]
     for (position, each), previous in zip_longest(new, revisable):
         yield position, each, previous
+
+
+def _is_same(label: Label, incoming: Incoming) -> bool:
+    return bool(label.content == incoming.content) and label.model_made == incoming.annotation.model_made
 
 
 def _whole_abstracts(transcript: Transcript) -> Abstracts:

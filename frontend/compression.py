@@ -13,6 +13,6 @@ class CompressionMiddleware(GZipMiddleware):
         content_type = response.get("Content-Type", "")
         if response.status_code != 200 or not content_type.startswith(TEXT_TYPES):
             return response
-        if content_type == "application/json" and int(response.get("Content-Length", 0)) < SMALL_JSON_BYTES:
+        if content_type == "application/json" and int(response.get("Content-Length", "0")) < SMALL_JSON_BYTES:
             return response
         return super().process_response(request, response)

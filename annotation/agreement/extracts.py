@@ -123,16 +123,12 @@ def report(labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> SummaryRe
 
 
 def describe(report: SummaryReport) -> str:
-    lines = [
-        f"{counted(report.statistics.clips, 'labelled clip')}, {report.shared_clips:,} by two or more people, "
-        f"in {counted(report.bins, 'bin')} of 10 seconds.",
-        *(
-            f"Fleiss' kappa, {count.raters} raters ({counted(count.bins, 'bin')}): {in_words(count.fleiss_kappa)}"
-            for count in report.by_raters
-        ),
-        f"Krippendorff's alpha: {in_words(report.alpha)}",
-    ]
-    return "\n".join(lines)
+    clips, pooled = counted(report.statistics.clips, "labelled clip"), counted(report.bins, "bin")
+    lines = [f"{clips}, {report.shared_clips:,} by two or more people, in {pooled} of 10 seconds."]
+    for count in report.by_raters:
+        over = f"{count.raters} raters ({counted(count.bins, 'bin')})"
+        lines.append(f"Fleiss' kappa, {over}: {in_words(count.fleiss_kappa)}")
+    return "\n".join([*lines, f"Krippendorff's alpha: {in_words(report.alpha)}"])
 
 
 def _statistics(labelled: Labelled, clips: dict[int, ClipFacts], recordings: int) -> SummaryStatistics:

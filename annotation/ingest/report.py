@@ -25,6 +25,8 @@ class FileReport(Struct):
     clips: int = 0
     utterances: int = 0
     labels: int = 0
+    revised_labels: int = 0
+    """Those of `labels` that take the place of an earlier one by the same annotator."""
     media: int = 0
     estimated: list[Estimated] = []
     """Utterances whose times were missing or faulty, and were filled in."""
@@ -38,6 +40,8 @@ class FileReport(Struct):
         ]
         parts = [f"{counted(n, 'recording')} {outcome}" for n, outcome in outcomes if n]
         parts += [counted(n, noun) for n, noun in [(self.clips, "clip"), (self.labels, "label")] if n]
+        if self.revised_labels:
+            parts.append(f"{self.revised_labels:,} of them revising what the same annotator had")
         return f"{', '.join(parts)}."
 
     def estimates_in_words(self) -> str:

@@ -4,21 +4,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import F
 
 from annotation.imported_labels import Incoming, incoming_labels, store_labels
 from annotation.ingest.batch import Reading
 from annotation.ingest.names import free_id
 from annotation.ingest.report import Estimated, FileReport
 from annotation.labels import has_work
+from annotation.project_settings import ProjectChanges
 from corpus import recordings
+from corpus.library import library
 from corpus.media import link_kind, name_media
 from corpus.models import Recording
 from corpus.readers import BadFile
 from corpus.recordings import Prepared
-from corpus.transcript import Transcript
+from corpus.transcript import DEFAULT_CLIP_SECONDS, Transcript
 from workspace.errors import Conflict, Refused
 from workspace.models import Project
 from workspace.projects import ensure_saved
+from workspace.shapes import parse
 
 
 class Arrival(NamedTuple):
@@ -34,9 +38,13 @@ class Arrivals:
         self.project = project
         self.known = {each.key: each for each in project.recordings.all()} if project.pk else {}
         self.arrived: dict[str, Recording] = {}
+        self.settled_labels: set[int] = set()
+        self.own_clip_seconds = project.clip_seconds
 
     def read(self, reading: Reading, report: FileReport) -> Iterator[tuple[Transcript, Arrival]]:
-        for transcript in reading.transcripts():
+        for position, transcript in enumerate(reading.transcripts()):
+            if not (position or self.known):
+                self._take_clip_length(transcript, report.file)
             prepared = recordings.prepare_recording(self.project, transcript)
             new = prepared.recording
             new.source_file, new.media_kind = reading.source.name, link_kind(new.media_name)
@@ -61,6 +69,15 @@ class Arrivals:
         for recording in new:
             self.known[recording.key] = self.arrived[recording.key] = recording
 
+    def _take_clip_length(self, first: Transcript, file: str) -> None:
+        """An empty project that has the default length takes that of an exported one."""
+        if self.own_clip_seconds == DEFAULT_CLIP_SECONDS:
+            try:
+                exported = parse({"clip_seconds": first.clip_seconds}, ProjectChanges).clip_seconds
+            except Refused as refusal:
+                raise BadFile(file, first.line, str(refusal).removesuffix(".")) from None
+            self.project.clip_seconds = exported or DEFAULT_CLIP_SECONDS
+
     def _choose_id(self, new: Recording, reading: Reading) -> None:
         key = free_id(reading.plain_id, new, reading.depth, self.known, self.arrived)
         # A bundle's id is its own, even where its file is named after it.
@@ -71,7 +88,7 @@ class Arrivals:
 def ingest_transcripts(arrivals: Arrivals, reading: Reading) -> FileReport:
     report = FileReport(reading.source.name)
     read = [arrival for _, arrival in arrivals.read(reading, report)]
-    _store(arrivals.project, read, report)
+    _store(arrivals, read, report)
     new = [arrival.prepared.recording for arrival in read]
     arrivals.accept(new)
     report.summary = f"{report.counts_in_words()}{identity_in_words(new, arrivals.project)}"
@@ -93,16 +110,23 @@ def check_replaceable(recording: Recording, file: str, line: int | None) -> None
 
 
 @transaction.atomic
-def _store(project: Project, arrivals: list[Arrival], report: FileReport) -> None:
-    cut_at = project.clip_seconds
+def _store(run: Arrivals, arrivals: list[Arrival], report: FileReport) -> None:
+    project, cut_at = run.project, run.project.clip_seconds
     ensure_saved(project)
+    if project.clip_seconds == run.own_clip_seconds != cut_at and not project.recordings.exists():
+        project.clip_seconds = cut_at
+        project.save(update_fields=["clip_seconds"])
     if project.clip_seconds != cut_at:
         raise Conflict(f"{report.file}: the clip length was changed meanwhile; ingest the file again.")
     keys = [arrival.prepared.recording.key for arrival in arrivals]
     stored = {recording.key: recording for recording in project.recordings.filter(key__in=keys)}
+    placed = dict(library(project).filter(key__in=keys).values_list("key", F("split")))
     new, labels = [], []
     for prepared, its_labels, line in arrivals:
         recording = stored.get(prepared.recording.key)
+        # An export declares the split that a recording is in, which is no news to its own project.
+        if recording and prepared.recording.declared_split == placed[recording.key]:
+            prepared.recording.declared_split = ""
         labels.append((recording or prepared.recording, its_labels))
         if recording is None:
             new.append(prepared)
@@ -120,7 +144,8 @@ def _store(project: Project, arrivals: list[Arrival], report: FileReport) -> Non
         report.utterances += prepared.recording.utterance_count
     recordings.insert_recordings(new)
     report.added = len(new)
-    report.labels = store_labels(project, labels)
+    rows = store_labels(project, labels, run.settled_labels)
+    report.labels, report.revised_labels = len(rows), sum(row.revision > 1 for row in rows)
 
 
 def _update_details(stored: Recording, incoming: Recording) -> bool:

@@ -21,7 +21,7 @@ from annotation.ingest.sources import Source
 from corpus.readers.archives import ESCAPES, is_hidden
 from workspace.errors import NotFound, Refused
 from workspace.jobs.lifecycle import cancel_job, submit_job
-from workspace.jobs.uploads import drop_abandoned_uploads, keep_uploads, kept_upload, waiting_folder
+from workspace.jobs.uploads import keep_uploads, kept_upload, waiting_folder
 from workspace.models import Job, JobStatus, Project, User
 from workspace.progress import Progress
 from workspace.wording import listed
@@ -112,7 +112,6 @@ def discard_upload(upload: Job) -> None:
 
 
 def preview_job(job: Job, progress: Progress) -> dict[str, int]:
-    drop_abandoned_uploads()
     folder = waiting_folder(job)
     _require_waiting(job)
     files = preview(job.project, _sources(job, waiting=True), choices_of(job), folder / "unpacked", progress)
@@ -121,7 +120,6 @@ def preview_job(job: Job, progress: Progress) -> dict[str, int]:
 
 
 def ingest_job(job: Job, progress: Progress) -> IngestReport:
-    drop_abandoned_uploads()
     sources = _sources(job, waiting=False)
     report = ingest(
         job.project, sources, progress, choices=choices_of(job), unpack_into=job.folder / "unpacked"

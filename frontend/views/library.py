@@ -5,8 +5,7 @@ from django.http import HttpResponse
 
 from annotation.models import Label
 from corpus.library import LibraryFilter, library
-from corpus.media import MEDIA_TYPES, playable
-from corpus.readers import TRANSCRIPT_SUFFIXES
+from corpus.media import playable
 from corpus.search import hits_in, needles
 from corpus.text.language import language
 from corpus.transcript import SPLITS
@@ -47,7 +46,4 @@ def recordings(request: InProject) -> HttpResponse:
         any_recordings=project.recordings.exists(),
         sorts={column: f"-{column}" if sort == column else column for column in COLUMNS},
         media={recording.pk: plain(playable(recording)) for recording in page},
-        accept=",".join(
-            sorted({f".{each.rpartition('.')[2]}" for each in [*TRANSCRIPT_SUFFIXES, *MEDIA_TYPES]})
-        ),
     )

@@ -204,3 +204,22 @@ def test_the_photoshop_tutorials_are_ingested_with_their_fifteen_faulty_times_re
     report = command("ingest", "pstuts", samples / "data/pstuts.jsonl.gz")
     assert (report["recordings"], report["estimated_utterances"]) == (76, 15)
     assert "15 utterances" in report["files"][0]["summary"]
+
+
+def test_labels_in_two_files_of_one_run_are_both_kept_and_kept_once(team):
+    files = [
+        write_bundle(team.folder / f"{pick}.jsonl", [recording("talk", annotations=[summary("a", [pick])])])
+        for pick in (0, 1)
+    ]
+    assert [team.ingest_files(*files).labels for _ in range(2)] == [2, 0]
+    assert [label.content for label in Label.objects.filter(current=True)] == [
+        {"extract": [0]},
+        {"extract": [1]},
+    ]
+
+
+def test_a_label_that_is_now_declared_model_made_is_revised_and_the_report_says_so(team):
+    team.ingest(recording("talk", annotations=[summary("a", [0])]))
+    report = team.ingest(recording("talk", annotations=[summary("a", [0], model_made=True)]))
+    assert report.files[0].revised_labels == 1
+    assert Label.objects.get(current=True).model_made

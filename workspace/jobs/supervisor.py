@@ -12,6 +12,7 @@ from django.db import connection
 
 from workspace.jobs import lifecycle
 from workspace.jobs.perform import perform
+from workspace.jobs.uploads import drop_abandoned_uploads
 from workspace.models import Job, JobStatus
 
 SECONDS_BETWEEN_SWEEPS = 2.0
@@ -49,6 +50,7 @@ class Supervisor:
         while True:
             try:
                 lifecycle.recover_stale_jobs(known_alive=set(self._running))
+                drop_abandoned_uploads()
                 waiting = Job.objects.filter(status=JobStatus.QUEUED).values_list("lane", flat=True)
                 for lane in filter(self._has_room, set(waiting)):
                     lifecycle.wake_worker(lane)

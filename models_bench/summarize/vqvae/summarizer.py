@@ -20,10 +20,10 @@ from workspace.progress import Progress
 
 def load(run: RunRecord, folder: Path, languages: set[str], progress: Progress) -> Summarizer:
     settings = msgspec.convert(run.settings, Settings)
-    if warning := language_warning(run.base_model, languages):
+    if warning := language_warning(settings.encoder, languages):
         progress.log(warning)
     pretrained = load_encoder(
-        run.base_model, revision=run.base_model_revision, layers=settings.encoder_layers
+        settings.encoder, revision=run.base_model_revision, layers=settings.encoder_layers
     )
     device = best_device()
     embedder, quantizer = Embedder(pretrained, settings).to(device), Quantizer(settings).to(device)

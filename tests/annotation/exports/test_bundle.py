@@ -109,9 +109,10 @@ def everything(slug):
 def assert_round_trip(slug, bundle):
     before = everything(slug)
     command("export", slug, "--out", bundle)
-    command("ingest", "copy", bundle, "--clip-seconds", before[0])
+    command("ingest", "copy", bundle)
     again = command("ingest", slug, bundle)
     assert everything("copy") == before
+    assert [each["updated"] for each in again["files"]] == [0]
     assert (again["recordings"], again["labels"], everything(slug)) == (0, 0, before)
 
 
