@@ -11,9 +11,8 @@ from models_bench.keyphrase.keyphraser.memory import Floats, Known, Memory
 from models_bench.keyphrase.keyphraser.reading import LONGEST, Reading, rarity
 from models_bench.keyphrase.word_table import JOINT, SENTENCE, SPACE, Keys, places
 
-# Beside every phrase in the excerpt, this many from all of the text and this many from memory.
-FROM_TEXT = 40
-FROM_MEMORY = 50
+# Beside every phrase in the excerpt, the best from all of the text in two ways, and the best from memory.
+BY_TF_IDF, BY_RATE, FROM_MEMORY = 40, 20, 50
 
 Features = dict[str, NDArray[Any]]
 
@@ -44,14 +43,15 @@ def find_candidates(example: Example, memory: Memory) -> Candidates:
     mentioned = (firsts >= 0) & (lasts - firsts == reading.lengths - 1)
 
     held, known_keys = reading.phrases, memory.tallies["chosen"].keys
+    # A phrase said once is nearly always rare, so its one mention counts for little.
     weight = (held.counts - 0.8) * rarity(memory.tallies["phrase"][held.keys], memory.passages)
     rate = _rate(memory, "chosen and present", "phrase", held.keys)
     keys = np.unique(
         np.concatenate(
             [
                 reading.keys[mentioned],
-                held.keys[_best(weight, FROM_TEXT)],
-                held.keys[_best(rate * held.counts, FROM_TEXT // 2)],
+                held.keys[_best(weight, BY_TF_IDF)],
+                held.keys[_best(rate * held.counts, BY_RATE)],
                 known_keys[_best(recalled["ridge"], FROM_MEMORY)],
             ]
         )

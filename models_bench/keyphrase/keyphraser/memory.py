@@ -20,6 +20,7 @@ LIKENESS = np.array([1.0, 0.25, 0.1])
 RIDGE = 1.0
 NEAREST = 15
 TITLE_WEIGHT = 3
+NOTED = ("phrase", "chosen", "chosen and present", "word", "inside", "opens", "closes", "precedes", "follows")
 
 
 class Known(Struct):
@@ -93,9 +94,6 @@ def remember(examples: Sequence[Example], meanings: Mapping[str, Floats], width:
     return Memory(tallies, known, known_meanings, choices, terms, vectors, inverse)
 
 
-NOTED = ("phrase", "chosen", "chosen and present", "word", "inside", "opens", "closes", "precedes", "follows")
-
-
 def _noted(reading: Reading) -> dict[str, Keys]:
     """The phrases that a passage holds and was given, then its words, and their places about a keyphrase."""
     stems, labelled = reading.words["key"], reading.labelled_keys
@@ -113,8 +111,7 @@ def _noted(reading: Reading) -> dict[str, Keys]:
         stems[firsts[reading.words["before"][firsts] <= SPACE] - 1],
         stems[lasts[reading.words["after"][lasts] <= SPACE] + 1],
     )
-    distinct = [keys if keys is reading.stems.keys else np.unique(keys) for keys in repeated]
-    return dict(zip(NOTED, (reading.phrases.keys, *distinct), strict=True))
+    return dict(zip(NOTED, (reading.phrases.keys, *map(np.unique, repeated)), strict=True))
 
 
 def _commonest_spellings(phrases: Sequence[Phrase]) -> list[Known]:

@@ -14,6 +14,7 @@ from models_bench.keyphrase.keyphraser.candidates import Candidates
 from models_bench.keyphrase.keyphraser.ranking import Shortlist
 from models_bench.keyphrase.word_table import SENTENCE
 from models_bench.metrics.keyphrases import precision_and_recall
+from models_bench.metrics.means import harmonic_mean
 
 MOST_PHRASES = 20
 
@@ -64,8 +65,7 @@ def tune_picking(
 
 def _f1(picks: list[list[str]], references: list[set[str]], cutoff: int | None) -> float:
     pairs = [precision_and_recall(*both, cutoff) for both in zip(picks, references, strict=True)]
-    precision, recall = np.mean(pairs, axis=0)
-    return float(2 * precision * recall / (precision + recall)) if precision else 0.0
+    return harmonic_mean(*np.mean(pairs, axis=0).tolist())
 
 
 def spelling(candidates: Candidates, row: int) -> str:

@@ -13,8 +13,8 @@ from models_bench.keyphrase.recordings import Recording
 from models_bench.keyphrase.segmenter.signals import Floats
 
 # The defaults come first, and so win a tie.
-EVIDENCE_TRIED = (0.3, 0.25, 0.4, 0.2, 0.5, 0.15, 0.6, 0.7)
-DISTANCES_TRIED = ((0.05, 0.2), (0.05, 0.15), (0.02, 0.15), (0.05, 0.3), (0.1, 0.3), (0.1, 0.5), (0.2, 0.5))
+EVIDENCE_TRIED = (0.4, 0.3, 0.25, 0.2, 0.5, 0.15, 0.6, 0.7)
+DISTANCES_TRIED = ((0.1, 0.3), (0.05, 0.2), (0.05, 0.15), (0.02, 0.15), (0.05, 0.3), (0.1, 0.5), (0.2, 0.5))
 
 
 class Placing(Struct, frozen=True):
@@ -22,11 +22,11 @@ class Placing(Struct, frozen=True):
 
     segment_utterances: float
     """The mean length in training."""
-    least_evidence: float = 0.3
+    least_evidence: float = 0.4
     """The expected number of boundaries near one that is placed."""
-    reach: float = 0.05
-    """What counts as near."""
-    least_distance: float = 0.2
+    reach: float = 0.1
+    """What counts as near. The default is wide, as suits a model with too few labels to tune on."""
+    least_distance: float = 0.3
 
     def place(self, chances: Floats) -> list[int]:
         """The first utterance of each segment."""
