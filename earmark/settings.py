@@ -10,6 +10,9 @@ from workspace.home import find_home, secret_key
 # At its default, the collector takes a tenth of the time of start-up, ingest and release.
 gc.set_threshold(50_000)
 
+# PyTorch's threads would spin while they wait for each other, which starves a machine that has other work.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 EARMARK_HOME = find_home()
 try:
     SECRET_KEY = secret_key(EARMARK_HOME)

@@ -19,7 +19,7 @@ from corpus.api import Utterances
 from corpus.media import Playable, playable
 from corpus.recordings import utterances_before
 from corpus.transcript import Utterance
-from workspace.api.base import Endpoint
+from workspace.api.base import Endpoint, one_of
 from workspace.shapes import Id
 
 CONTEXT_UTTERANCES = 5
@@ -108,9 +108,7 @@ def label_with(extra: type[Struct]) -> PolymorphicProxySerializer:
         return msgspec.defstruct(f"{extra.__name__}{shape.__name__}", fields, bases=(shape,))
 
     shapes = dict.fromkeys(kind.label_shape for kind in KINDS.values())
-    return PolymorphicProxySerializer(
-        extra.__name__, [joined(shape) for shape in shapes], resource_type_field_name=None
-    )
+    return one_of(extra.__name__, map(joined, shapes))
 
 
 class Claiming(Struct):

@@ -1,10 +1,8 @@
 """Routes for labels and agreement."""
 
-from typing import Any
-
 from django.db.models import F, QuerySet
 from django_filters import rest_framework as filters
-from drf_spectacular.utils import OpenApiParameter, PolymorphicProxySerializer, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -15,7 +13,7 @@ from annotation.kinds.registry import KINDS
 from annotation.labels import visible_labels
 from annotation.models import Label
 from workspace.access import Ability, find, membership_in
-from workspace.api.base import Endpoint, Listing
+from workspace.api.base import Endpoint, Listing, one_of
 from workspace.shapes import Id, parse
 
 
@@ -57,13 +55,10 @@ class AgreementQuery(Struct):
     queue: Id | None = None
 
 
-REPORTS: list[Any] = list(dict.fromkeys(kind.report_shape for kind in KINDS.values()))
-
-
 class Agreement(Endpoint):
     @extend_schema(
         parameters=[OpenApiParameter("kind", enum=list(KINDS)), OpenApiParameter("queue", int)],
-        responses=PolymorphicProxySerializer("Agreement", REPORTS, resource_type_field_name=None),
+        responses=one_of("Agreement", (kind.report_shape for kind in KINDS.values())),
     )
     def get(self, request: Request, slug: str) -> Response:
         """Agreement and statistics for one kind of task, over all labels or one queue's."""

@@ -88,7 +88,9 @@ def test_slots_equal_claims_plus_labels_and_nobody_is_turned_away_from_free_work
         def act(self, number, action):
             person, assignment = self.earlier(number)
             send = person.put if action == "draft" else person.post
-            response = send(f"/api/v1/assignments/{assignment['id']}/{action}/", {"reason": "unsure"})
+            response = send(
+                f"/api/v1/assignments/{assignment['id']}/{action}/", {"reason": "unsure", "active_ms": 1}
+            )
             assert response.status_code in (200, 204, 409)
 
         @with_claims

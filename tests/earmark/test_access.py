@@ -12,6 +12,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 from rest_framework.test import APIClient
 
+from annotation.agreement import keyphrases
 from corpus.models import Clip
 from models_bench.models import Run
 from tests.cast import recording, silence, summary
@@ -309,3 +310,8 @@ def test_the_schema_is_valid_and_generates_without_warnings(db):
     }
     served = {route for route in served_routes(get_resolver().url_patterns) if " /api/" in route}
     assert served - described == {"GET /api/v1/schema/", "GET /api/v1/docs/"}
+
+
+def test_describing_the_api_leaves_its_values_as_they_were():
+    SchemaGenerator().get_schema(public=True)
+    assert keyphrases.report([]).partial == {"1": None, "2": None, "3": None}

@@ -1,8 +1,9 @@
 """What API views share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args
 
+import msgspec
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.uploadedfile import UploadedFile
@@ -80,10 +81,18 @@ class Listing(Endpoint, generics.ListAPIView[Row]):
     filter_backends = [DjangoFilterBackend]
 
 
+def one_of(name: str, shapes: Iterable[Any]) -> PolymorphicProxySerializer:
+    """For the schema. It gets subclasses, since it sets `partial` on each, and that may be a field's name."""
+    stand_ins: list[Any] = [
+        msgspec.defstruct(shape.__name__, [], bases=(shape,)) for shape in dict.fromkeys(shapes)
+    ]
+    return PolymorphicProxySerializer(name, stand_ins, resource_type_field_name=None)
+
+
 def struct_field(shape: Any, **options: Any) -> serializers.JSONField:
     """A JSON column, documented by the Struct that it stores, or by a union of them."""
     if choices := get_args(shape):
         name = "Or".join(choice.__name__ for choice in choices)
-        shape = PolymorphicProxySerializer(name, list(choices), resource_type_field_name=None)
+        shape = one_of(name, choices)
     describe: Callable[[Any], Any] = extend_schema_field(shape)
     return describe(type("StructField", (serializers.JSONField,), {}))(read_only=True, **options)  # type: ignore[no-any-return]

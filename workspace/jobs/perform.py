@@ -38,6 +38,8 @@ def perform(job: Job) -> None:
     except Refused as refusal:
         fail(job, str(refusal))
     except Exception as error:
-        logger.exception("Job %s failed.", job.pk)
+        # A job that was cancelled has its files taken from under it, which is no fault.
+        if this_attempt(job).exists():
+            logger.exception("Job %s failed.", job.pk)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
         fail(job, f"The job failed unexpectedly ({cause}); the server's log has the details.")

@@ -7,6 +7,7 @@ import pytest
 from tests.annotation.ingest.folders import ODD_TABLE, outcomes, send, srt, stored, vtt, zipped
 from tests.cast import run_jobs, silence
 from workspace.jobs import uploads
+from workspace.jobs.uploads import drop_abandoned_uploads
 from workspace.models import Job
 
 
@@ -78,6 +79,7 @@ def test_discarded_and_abandoned_uploads_leave_no_files(team, settings):
     abandoned = Waiting(team, {"talk.vtt": vtt("Hi.")})
     os.utime(left_in(settings)[0], (0, 0))
     recent = Waiting(team, {"talk.vtt": vtt("Hi.")})
+    drop_abandoned_uploads()
     team.lead.call("get", abandoned.path, status=404)
     assert (recent.texts(), len(left_in(settings))) == ([["Hi."]], 1)
 

@@ -23,7 +23,7 @@ if (sides.length > 1) stepThroughDisagreements(/** @type {HTMLButtonElement} */ 
 
 function align() {
   const list = /** @type {HTMLElement} */ (transcript.element.querySelector(".transcript-list"));
-  const rows = [...list.children];
+  const rows = [...list.querySelectorAll(".utterance")];
   const cuts = [...new Set(inOrder.map(firstOf))];
   const lines = new Map(cuts.map((cut, position) => [cut, position + 1]));
   list.replaceChildren(
