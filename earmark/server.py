@@ -19,7 +19,7 @@ from workspace.errors import Refused
 from workspace.home import DEFAULT_PORT, remember_address
 
 MOST_WEB_PROCESSES = 4
-THREADS_A_PROCESS = 16
+THREADS_A_PROCESS = 8
 
 
 def add_address_options(parser: argparse.ArgumentParser) -> None:

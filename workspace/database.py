@@ -1,8 +1,9 @@
 """What Earmark needs of the database that the ORM does not give."""
 
 import fcntl
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
 from inspect import signature
 from typing import Any, Generic, TypeVar
@@ -16,6 +17,8 @@ Key = int | str
 
 # Stand for the arguments while a query is compiled. No real id comes near them.
 FIRST_PLACEHOLDER = 2**62
+
+_next_in_process = threading.Lock()
 
 
 class Compiled(Generic[Row]):
@@ -67,9 +70,12 @@ def atomic_in_turn() -> Iterator[None]:
 
     SQLite's own waiting is to sleep and try again, so under load the lock stands idle and some wait seconds.
     """
-    with (settings.EARMARK_HOME / "write.lock").open("ab", buffering=0) as line:
+    with ExitStack() as held:
         # Inside a transaction the database's lock is held already, and waiting here could deadlock.
         if not connection.in_atomic_block:
+            # A file lock wakes all who wait for it, so only one thread of each process does.
+            held.enter_context(_next_in_process)
+            line = held.enter_context((settings.EARMARK_HOME / "write.lock").open("ab", buffering=0))
             fcntl.flock(line, fcntl.LOCK_EX)
         with transaction.atomic():
             yield

@@ -1,7 +1,6 @@
-"""What the VQ-VAE trains and tunes on, and in what order."""
+"""What the VQ-VAE trains and tunes on."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from random import Random
 from typing import TypeVar
@@ -15,8 +14,6 @@ from models_bench.summarize.vqvae.settings import Settings
 from workspace.errors import Refused
 
 Example = TypeVar("Example")
-
-BATCHES_IN_A_BUCKET = 16
 
 
 class TrainingText(Struct):
@@ -74,36 +71,3 @@ def _sample(
         if words is not None and total >= words:
             return shuffled[:taken]
     return shuffled
-
-
-class Batches:
-    """The examples of each step, worked out from its number alone."""
-
-    def __init__(self, lengths: Sequence[int], settings: Settings, seed: int) -> None:
-        self._lengths, self._settings, self._seed = lengths, settings, seed
-        self._in_an_epoch = -(-len(lengths) // settings.batch_size)
-        self._epoch = lru_cache(maxsize=1)(self._shuffle)
-
-    @property
-    def steps(self) -> int:
-        if self._settings.steps is not None:
-            return self._settings.steps
-        return -(-self._settings.epochs * self._in_an_epoch // self._settings.accumulation)
-
-    def of_step(self, step: int) -> list[list[int]]:
-        numbers = range((step - 1) * self._settings.accumulation, step * self._settings.accumulation)
-        return [self._epoch(number // self._in_an_epoch)[number % self._in_an_epoch] for number in numbers]
-
-    def _shuffle(self, epoch: int) -> list[list[int]]:
-        generator, size = Random(f"{self._seed}/epoch {epoch}"), self._settings.batch_size
-        order = generator.sample(range(len(self._lengths)), len(self._lengths))
-        if self._settings.length_buckets:
-            buckets = _cut(order, size * BATCHES_IN_A_BUCKET)
-            order = [at for bucket in buckets for at in sorted(bucket, key=self._lengths.__getitem__)]
-        batches = _cut(order, size)
-        generator.shuffle(batches)
-        return batches
-
-
-def _cut(order: list[int], size: int) -> list[list[int]]:
-    return [order[start : start + size] for start in range(0, len(order), size)]

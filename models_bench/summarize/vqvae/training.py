@@ -7,12 +7,13 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
+from models_bench.batches import Batches
 from models_bench.hardware import best_device, describe, has_bfloat16
 from models_bench.pretrained import Pretrained, language_warning, load_encoder
 from models_bench.provenance import run_record
 from models_bench.run_folder import UNFINISHED, WEIGHTS, CurvePoint, RunPlan, RunRecord
 from models_bench.summarize.clips import Clip
-from models_bench.summarize.vqvae.examples import Batches, training_text, tuning_clips
+from models_bench.summarize.vqvae.examples import training_text, tuning_clips
 from models_bench.summarize.vqvae.model import Embedder, Generator, Quantizer
 from models_bench.summarize.vqvae.selection import PAPER_PROMINENT, best_prominent, sweep_prominent
 from models_bench.summarize.vqvae.settings import Settings

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.transcript import Utterance
+from models_bench.batches import Batches
 from models_bench.summarize.clips import Clip
-from models_bench.summarize.vqvae.examples import Batches, training_text, tuning_clips
+from models_bench.summarize.vqvae.examples import training_text, tuning_clips
 from models_bench.summarize.vqvae.selection import best_prominent, rank
 from models_bench.summarize.vqvae.settings import Settings
 from tests.models_bench.releases import three_splits, write_release
