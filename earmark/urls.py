@@ -1,15 +1,18 @@
+from importlib import import_module
+from pkgutil import iter_modules
+
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.renderers import OpenApiJsonRenderer, OpenApiJsonRenderer2, OpenApiYamlRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from annotation.api import assignments, exports, ingest, labels, projects, queues, recordings, releases
 from corpus import api as corpus
+from earmark import routes
 from models_bench import api as bench
-from workspace.api import jobs, people
+from workspace.api import jobs
 
 in_project = [
     path("", projects.OneProject.as_view()),
-    path("members/", people.Members.as_view()),
     path("ingest/", ingest.Ingest.as_view()),
     path("uploads/", ingest.Uploads.as_view()),
     path("recordings/", corpus.Recordings.as_view()),
@@ -69,18 +72,19 @@ api: list[URLPattern | URLResolver] = [
     path("jobs/<id:id>/", jobs.OneJob.as_view()),
     path("jobs/<id:id>/retry/", jobs.RetryJob.as_view()),
     path("jobs/<id:id>/cancel/", jobs.CancelJob.as_view()),
-    path("members/<id:id>/", people.Member.as_view()),
-    path("members/<id:id>/sign-in-link/", people.MemberLink.as_view()),
-    path("tokens/", people.Tokens.as_view()),
-    path("tokens/<id:id>/", people.OneToken.as_view()),
-    path("password/", people.Password.as_view()),
     path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(in_project)),
     path("schema/", schema, name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"), name="api-docs"),
 ]
 
-urlpatterns = [path("api/v1/", include(api)), path("", include("frontend.urls"))]
+areas = [import_module(f"{routes.__name__}.{module.name}") for module in iter_modules(routes.__path__)]
+
+urlpatterns = [
+    path("api/v1/", include([*api, *(route for area in areas for route in area.api)])),
+    path("", include("frontend.urls")),
+    *(route for area in areas for route in area.pages),
+]
 
 handler400 = "frontend.views.errors.bad_request"
 handler404 = "frontend.views.errors.not_found"

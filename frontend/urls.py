@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
 from frontend.views import (
@@ -37,16 +36,11 @@ in_project = [
     path("runs/<id:id>/", models.run, name="run"),
     path("jobs/", project.jobs, name="jobs"),
     path("jobs/<id:id>/", project.job, name="job"),
-    path("people/", project.people, name="people"),
     path("settings/", project.settings, name="settings"),
 ]
 
 urlpatterns = [
     path("", account.home, name="home"),
-    path("sign-in/", LoginView.as_view(template_name="pages/sign_in.html"), name="sign-in"),
-    path("sign-in/<str:key>/", account.sign_in_by_link),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("account/", account.account, name="account"),
     path("queues/<id:id>/work/", work.workbench, name="workbench"),
     path("projects/", account.projects, name="projects"),
     path("projects/<str:slug>/", include(in_project)),

@@ -2,6 +2,8 @@
 
 import json
 import re
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -16,30 +18,17 @@ from annotation.agreement import keyphrases
 from corpus.models import Clip
 from models_bench.models import Run
 from tests.cast import recording, silence, summary
+from tests.earmark import access
+from tests.earmark.access import LEAD, MEMBERS, OWNER, POOL, READ, RESEARCH, SIGNED_IN
 from workspace.models import Job
-
-LEAD = {"lead"}
-RESEARCH = LEAD | {"researcher"}
-READ = RESEARCH | {"reviewer"}
-OWNER = {"annotator"}
-POOL = OWNER | {"colleague"}
-MEMBERS = READ | POOL
-SIGNED_IN = MEMBERS | {"outsider"}
-ANYONE = SIGNED_IN | {"stranger"}
 
 API = {
     "GET schema/": SIGNED_IN,
     "GET docs/": SIGNED_IN,
-    "GET tokens/": SIGNED_IN,
-    "POST tokens/": SIGNED_IN,
-    "DELETE tokens/{token}/": OWNER,
-    "PUT password/": SIGNED_IN,
     "GET projects/": SIGNED_IN,
     "POST projects/": LEAD | {"outsider"},
     "GET projects/{slug}/": MEMBERS,
     "PATCH projects/{slug}/": LEAD,
-    "GET projects/{slug}/members/": LEAD,
-    "POST projects/{slug}/members/": LEAD,
     "POST projects/{slug}/ingest/": LEAD,
     "POST projects/{slug}/uploads/": LEAD,
     "GET uploads/{upload}/": LEAD,
@@ -61,8 +50,6 @@ API = {
     "GET projects/{slug}/export/labels/": RESEARCH,
     "GET projects/{slug}/runs/": RESEARCH,
     "GET projects/{slug}/jobs/": RESEARCH,
-    "DELETE members/{member}/": LEAD,
-    "POST members/{member}/sign-in-link/": LEAD,
     "GET recordings/{recording}/": READ,
     "PATCH recordings/{recording}/": LEAD,
     "POST recordings/{recording}/erase/": LEAD,
@@ -108,10 +95,6 @@ API = {
 
 PAGES = {
     "": SIGNED_IN,
-    "sign-in/": ANYONE,
-    "sign-in/{key}/": set(),
-    "sign-out/": ANYONE,
-    "account/": SIGNED_IN,
     "projects/": SIGNED_IN,
     "queues/{queue}/work/": POOL,
     "projects/{slug}/": MEMBERS,
@@ -134,9 +117,13 @@ PAGES = {
     "projects/{slug}/runs/{run}/": RESEARCH,
     "projects/{slug}/jobs/": RESEARCH,
     "projects/{slug}/jobs/{job}/": RESEARCH,
-    "projects/{slug}/people/": LEAD,
     "projects/{slug}/settings/": LEAD,
 }
+
+AREAS = [import_module(f"{access.__name__}.{module.name}") for module in iter_modules(access.__path__)]
+for area in AREAS:
+    API |= area.API
+    PAGES |= area.PAGES
 
 ROUTES = {row.replace(" ", " /api/v1/"): who for row, who in API.items()} | {
     f"GET /{page}": who for page, who in PAGES.items()
@@ -171,7 +158,7 @@ def ids(team):
     run = Run.objects.create(
         project=team.project, release_id=release["id"], model="vqvae", seed=0, settings={}, job=job
     )
-    return {
+    known = {
         "slug": team.project.slug,
         "key": "not-a-key",
         "token": team.annotator.user.tokens.get().pk,
@@ -189,6 +176,9 @@ def ids(team):
         # A rollback does not bring an upload's files back, so each route that takes them has its own.
         **{name: waiting_upload(team) for name in ("upload", "discarded", "ingested")},
     }
+    for area in AREAS:
+        known |= area.ids(team, known) if hasattr(area, "ids") else {}
+    return known
 
 
 def answer(client, route, ids):

@@ -1,0 +1,4 @@
+from annotation.models.labelling import *
+from annotation.models.pay import *
+from annotation.models.quality import *
+from annotation.models.releases import *

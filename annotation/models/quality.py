@@ -1,0 +1,1 @@
+"""Gold, qualification, review and the inbox."""

@@ -1,0 +1,20 @@
+"""The jobs, and how workers run them."""
+
+# A job's name, its function and its lane. Naming them here lets a lower folder start higher work.
+JOBS = {
+    "ingest": ("annotation.ingest.uploads.ingest_job", "data"),
+    "preview": ("annotation.ingest.uploads.preview_job", "data"),
+    "erase": ("annotation.erasure.erase_job", "data"),
+    "recut": ("annotation.project_settings.recut_job", "data"),
+    "release": ("annotation.releases.stored.release_job", "data"),
+    "verify": ("annotation.releases.checks.verify_job", "data"),
+    "compare": ("annotation.releases.checks.compare_job", "data"),
+    "score": ("models_bench.leaderboard.score_job", "scoring"),
+    "train": ("models_bench.runs.train_job", "training"),
+}
+# These finish a change that is made already, so they cannot be cancelled, and can be tried again.
+JOBS_THAT_MUST_FINISH = {"erase"}
+# How many jobs of a lane a worker runs at once, and how far they yield the processor to the web.
+JOB_LANES = {"data": (2, 0), "scoring": (1, 10), "training": (1, 15)}
+JOB_HEARTBEAT_SECONDS = 1.0
+JOB_STALE_SECONDS = 15.0

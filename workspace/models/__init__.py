@@ -1,0 +1,2 @@
+from workspace.models.jobs import *
+from workspace.models.people import *
