@@ -1,0 +1,34 @@
+"""Fine-tunes a language model on pairs of texts, and loads the finished run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from models_bench.fitting import Fitting
+from models_bench.pretrained import load_generator
+from models_bench.run_folder import RunRecord
+from models_bench.seq2seq.model import Seq2Seq
+from models_bench.seq2seq.prompts import CUE
+from models_bench.seq2seq.settings import Writing
+from models_bench.training_loop import load_weights
+
+
+def fine_tune(fitting: Fitting, model: Seq2Seq, inputs: Sequence[str], answers: Sequence[str]) -> None:
+    """Saves the weights, and notes how many of the texts were cut."""
+    sources, targets = model.prompts.sources(inputs), model.prompts.targets(answers)
+    for what, texts, limit in (
+        ("inputs", sources, model.prompts.input_tokens),
+        ("answers", targets, model.prompts.output_tokens),
+    ):
+        fitting.findings[f"truncated_training_{what}"] = cut = sum(text.cut for text in texts)
+        if cut:
+            fitting.note(f"{cut:,} of {len(texts):,} training {what} were cut to {limit:,} tokens.")
+    examples = [(source.ids, target.ids) for source, target in zip(sources, targets, strict=True)]
+    fitting.fit(model, model.losses, examples, [len(source) + len(target) for source, target in examples])
+
+
+def load_tuned(run: RunRecord, folder: Path, settings: Writing, cue: str = CUE) -> Seq2Seq:
+    """Ready to write."""
+    pretrained = load_generator(run.base_model or settings.base_model, revision=run.base_model_revision)
+    model = Seq2Seq(pretrained, settings, cue)
+    load_weights(model, folder)
+    return model.ready()
