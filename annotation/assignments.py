@@ -155,7 +155,7 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
     if previous and unchanged:
         return previous
     if previous:
-        Label.objects.filter(pk=previous.pk).update(current=False)
+        Label.objects.filter(pk=previous.pk).update(current=False, independent=False)
     now = timezone.now()
     stored = Label.objects.create(
         project_id=queue.project_id,

@@ -90,7 +90,7 @@ def store_labels(
                     )
                 )
         _store_abstracts(recording, labels[0].abstracts)
-    Label.objects.filter(pk__in=superseded).update(current=False)
+    Label.objects.filter(pk__in=superseded).update(current=False, independent=False)
     Label.objects.bulk_create(rows)
     settled.update(row.pk for row in rows)
     return rows

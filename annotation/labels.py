@@ -3,15 +3,29 @@
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
-from annotation.models import Assignment, Label, Status
+from annotation.models import Assignment, Label, LabelStatus, Purpose, Status
 from corpus.models import Recording
 from workspace.access import Ability, can
 from workspace.models import Membership, Project
 
 
 def ranked_labels(project: Project) -> QuerySet[Label]:
-    """The current revision of each label, earliest first."""
-    return Label.objects.filter(project=project, current=True).order_by("first_stored_at", "id")
+    """The accepted labels. The reference comes first: the adjudicated one, else the earliest."""
+    return current_labels(project).filter(status=LabelStatus.ACCEPTED)
+
+
+def current_labels(project: Project) -> QuerySet[Label]:
+    """The latest revision of all real work, whatever review made of it."""
+    return _work(project).filter(current=True).order_by("-adjudicated", "first_stored_at", "id")
+
+
+def independent_labels(project: Project) -> QuerySet[Label]:
+    """What agreement counts: each label as its author submitted it, before any edit or feedback."""
+    return _work(project).filter(independent=True).order_by("first_stored_at", "id")
+
+
+def _work(project: Project) -> QuerySet[Label]:
+    return Label.objects.filter(project=project, purpose=Purpose.WORK)
 
 
 def visible_labels(membership: Membership) -> QuerySet[Label]:

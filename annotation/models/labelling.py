@@ -27,6 +27,17 @@ class Queue(models.Model):
     """The pool's ids when whole recordings were last shared out."""
     paused = models.BooleanField(default=False)
     guideline_version = models.PositiveIntegerField(default=0)
+    review_share = models.FloatField(default=0)
+    """The share of labels that wait for a reviewer."""
+    review_first = models.PositiveIntegerField(default=0)
+    """How many of each person's first labels wait for one."""
+    gold_rate = models.FloatField(default=0)
+    scattered = models.BooleanField(default=False)
+    """Once gold has been mixed in, tasks go out in no order and under aliases, so that gold cannot stand out."""
+    screened = models.BooleanField(default=False)
+    """Whether people need an `Admission` before they get work."""
+    pass_score = models.FloatField(null=True)
+    """The mean score in the qualification round that admits a person. None leaves it to a lead."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -43,7 +54,7 @@ class Guidelines(models.Model):
         constraints = [models.UniqueConstraint(fields=["queue", "version"], name="one_text_a_version")]
 
 
-HAS_ROOM = Q(taken__lt=F("overlap"), set_aside=False)
+HAS_ROOM = Q(taken__lt=F("overlap"), set_aside=False, is_gold=False)
 
 
 class Task(models.Model):
@@ -62,6 +73,8 @@ class Task(models.Model):
     reopened = models.BooleanField(default=False)
     """It gained room after it was queued, so people may have passed it while it was full."""
     set_aside = models.BooleanField(default=False)
+    is_gold = models.BooleanField(default=False)
+    """It has a known answer, and takes no more work. If it is in the queue for that alone, `overlap` is 0."""
 
     class Meta:
         constraints = [
@@ -95,6 +108,24 @@ class Status(models.TextChoices):
     LAPSED = "lapsed"
     SUBMITTED = "submitted"
     SKIPPED = "skipped"
+    REJECTED = "rejected"
+    """A reviewer passed the task on to someone else. One that is sent back is open again."""
+
+
+class Purpose(models.TextChoices):
+    """Only work takes a slot, and only work enters agreement, releases and exports."""
+
+    WORK = "work"
+    GOLD = "gold"
+    """Its annotator must never be able to tell it from work."""
+    PRACTICE = "practice"
+    QUALIFICATION = "qualification"
+
+
+class LabelStatus(models.TextChoices):
+    ACCEPTED = "accepted"
+    PENDING = "pending", "Waits for review"
+    REJECTED = "rejected"
 
 
 class SkipReason(models.TextChoices):
@@ -110,6 +141,9 @@ class Assignment(models.Model):
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="assignments", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+    purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.WORK)
+    has_feedback = models.BooleanField(default=False)
+    """Its author has been told what a reviewer thinks, or shown the answer."""
     claimed_at = models.DateTimeField(default=timezone.now)
     lease_until = models.DateTimeField()
     draft = models.JSONField(null=True)
@@ -136,10 +170,19 @@ class Label(models.Model):
     assignment = models.ForeignKey(
         Assignment, models.RESTRICT, null=True, related_name="labels", db_index=False
     )
-    """None for an imported label."""
+    """None for an imported or an adjudicated label."""
     annotator = models.CharField(max_length=200)
     revision = models.PositiveIntegerField(default=1)
     current = models.BooleanField(default=True)
+    purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.WORK)
+    status = models.CharField(max_length=20, choices=LabelStatus, default=LabelStatus.ACCEPTED)
+    independent = models.BooleanField(default=True)
+    """Its author's last revision before any edit or feedback. Agreement and gold scores count this one."""
+    edited_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    """The reviewer or adjudicator who wrote this revision."""
+    adjudicated = models.BooleanField(default=False)
+    score = models.FloatField(null=True)
+    """From 0 to 1 against the known answer, where the purpose is not work."""
     content = models.JSONField()
     figures = models.JSONField()
     """What agreement and statistics need, measured once so that they never read the transcripts."""
@@ -151,11 +194,16 @@ class Label(models.Model):
     suggestion_shown = models.BooleanField(default=False)
     model_made = models.BooleanField(default=False)
     imported_basis = models.JSONField(null=True)
-    """The content of the label that an imported one was made on, where its file gives that."""
+    """The content of the label that it was made on, where it has no task to say so."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="one_row_a_revision")]
-        indexes = [models.Index(fields=["project", "kind"], name="labels_of_a_kind")]
+        indexes = [
+            models.Index(fields=["project", "kind"], name="labels_of_a_kind"),
+            models.Index(
+                fields=["project", "id"], condition=Q(status="pending", current=True), name="review_backlog"
+            ),
+        ]
 
 
 class ErasedWork(models.Model):
