@@ -32,6 +32,8 @@ class Recording(models.Model):
     """Changes with anything in the utterances."""
     fingerprint = models.CharField(max_length=64)
     """Changes only with the words, so it finds the same transcript under another id."""
+    transcribed_by = models.CharField(max_length=200, blank=True)
+    """The model that made its transcript, where one is known to have."""
     media_name = models.TextField(blank=True)
     """The name of the media file that it has or waits for, or the link that it plays from."""
     media = models.FileField(blank=True)
@@ -67,6 +69,15 @@ class RecordingWords(models.Model):
     title = models.TextField()
     description = models.TextField()
     transcript = models.TextField()
+
+
+class RecognisedTranscript(models.Model):
+    """What a model heard in a recording, beside the transcript that clips and labels are made on."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True, related_name="recognised")
+    recognised_by = models.CharField(max_length=200, blank=True)
+    utterances = models.BinaryField()
+    """As a clip's."""
 
 
 class Clip(models.Model):

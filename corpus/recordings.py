@@ -4,15 +4,19 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
-from corpus.models import Clip, Recording, RecordingWords
+from corpus.models import Clip, RecognisedTranscript, Recording, RecordingWords
 from corpus.text.language import language
 from corpus.transcript import Transcript, Utterance, cut_into_clips
 from workspace.models import Project
 
-DETAILS = ("title", "description", "group", "declared_split", "source_url", "licence", "media_name")
+DETAILS = (
+    *("title", "description", "group", "declared_split", "source_url", "licence"),
+    *("media_name", "transcribed_by"),
+)
 
 decode_utterances = msgspec.json.Decoder(list[Utterance]).decode
 
@@ -24,6 +28,12 @@ class Prepared:
     recording: Recording
     clips: list[Clip]
     transcript_words: str
+    recognised: RecognisedTranscript | None = None
+
+
+class Recognised(NamedTuple):
+    by: str
+    utterances: list[Utterance]
 
 
 def matchable(text: str, code: str) -> str:
@@ -46,13 +56,37 @@ def prepare_recording(project: Project, transcript: Transcript) -> Prepared:
         source_url=transcript.source_url,
         licence=transcript.licence,
         media_name=transcript.media,
+        transcribed_by=transcript.transcribed_by,
         duration_ms=transcript.duration_ms,
         utterance_count=len(utterances),
         estimated_count=sum([utterance.estimated for utterance in utterances]),
         digest=hashlib.sha256(content).hexdigest(),
         fingerprint=hashlib.sha256(words.encode()).hexdigest(),
     )
-    return Prepared(recording, build_clips(recording, utterances, project.clip_seconds), words)
+    prepared = Prepared(recording, build_clips(recording, utterances, project.clip_seconds), words)
+    if transcript.recognised:
+        prepared.recognised = recognised_row(recording, transcript.recognised_by, transcript.recognised)
+    return prepared
+
+
+def recognised_row(recording: Recording, by: str, utterances: list[Utterance]) -> RecognisedTranscript:
+    encoded = msgspec.json.encode(utterances)
+    return RecognisedTranscript(recording=recording, recognised_by=by, utterances=encoded)
+
+
+def keep_recognised(recording: Recording, row: RecognisedTranscript) -> bool:
+    """It takes the place of any earlier one. Says whether that changed anything."""
+    fields = {"recognised_by": row.recognised_by, "utterances": row.utterances}
+    if RecognisedTranscript.objects.filter(recording=recording, **fields).exists():
+        return False
+    RecognisedTranscript.objects.update_or_create(recording=recording, defaults=fields)
+    return True
+
+
+def recognised_of(recording: Recording) -> Recognised:
+    """Empty where it has none."""
+    row = RecognisedTranscript.objects.filter(recording=recording).first()
+    return Recognised(row.recognised_by, decode_utterances(row.utterances)) if row else Recognised("", [])
 
 
 def build_clips(recording: Recording, utterances: list[Utterance], clip_seconds: int) -> list[Clip]:
@@ -76,6 +110,8 @@ def build_clips(recording: Recording, utterances: list[Utterance], clip_seconds:
 def insert_recordings(prepared: list[Prepared]) -> None:
     Recording.objects.bulk_create([each.recording for each in prepared])
     _insert_text(prepared)
+    recognised = [each.recognised for each in prepared if each.recognised]
+    RecognisedTranscript.objects.bulk_create(recognised, batch_size=50)
 
 
 def update_details(stored: Recording, incoming: Recording) -> bool:
@@ -102,6 +138,7 @@ def replace_transcript(stored: Recording, prepared: Prepared) -> None:
     """The caller has checked that no work points at the old utterances."""
     for name in ("language", "duration_ms", "utterance_count", "estimated_count", "digest", "fingerprint"):
         setattr(stored, name, getattr(prepared.recording, name))
+    stored.transcribed_by = prepared.recording.transcribed_by
     stored.save()
     Clip.objects.filter(recording=stored).only("id").delete()
     RecordingWords.objects.filter(recording=stored).delete()

@@ -91,6 +91,11 @@ class Transcript(Struct, kw_only=True):
     licence: str = ""
     media: str = ""
     """The name of its media file, where the source gives one."""
+    transcribed_by: str = ""
+    """The model that made `utterances`, where one is known to have."""
+    recognised_by: str = ""
+    recognised: list[Utterance] = []
+    """What the model `recognised_by` heard, beside `utterances`. No label points at these."""
     clip_seconds: int | None = None
     """The clip length of the project that it was exported from."""
     annotations: tuple[AnyAnnotation, ...] = ()

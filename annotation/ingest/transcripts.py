@@ -128,10 +128,13 @@ def _store(run: Arrivals, arrivals: list[Arrival], report: FileReport) -> None:
         if recording and prepared.recording.declared_split == placed[recording.key]:
             prepared.recording.declared_split = ""
         labels.append((recording or prepared.recording, its_labels))
+        heard = bool(
+            recording and prepared.recognised and recordings.keep_recognised(recording, prepared.recognised)
+        )
         if recording is None:
             new.append(prepared)
         elif recording.digest == prepared.recording.digest:
-            changed = _update_details(recording, prepared.recording)
+            changed = _update_details(recording, prepared.recording) or heard
             report.updated += changed
             report.unchanged += not changed
             continue

@@ -29,6 +29,7 @@ class Migration(migrations.Migration):
                 ('estimated_count', models.PositiveIntegerField()),
                 ('digest', models.CharField(max_length=64)),
                 ('fingerprint', models.CharField(max_length=64)),
+                ('transcribed_by', models.CharField(blank=True, max_length=200)),
                 ('media_name', models.TextField(blank=True)),
                 ('media', models.FileField(blank=True, upload_to='')),
                 ('media_path', models.TextField(blank=True)),
@@ -36,6 +37,14 @@ class Migration(migrations.Migration):
                 ('source_file', models.TextField(blank=True)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='recordings', to='workspace.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RecognisedTranscript',
+            fields=[
+                ('recording', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='recognised', serialize=False, to='corpus.recording')),
+                ('recognised_by', models.CharField(blank=True, max_length=200)),
+                ('utterances', models.BinaryField()),
             ],
         ),
         migrations.CreateModel(

@@ -8,7 +8,7 @@ from corpus.readers.annotations import annotation_draft
 from corpus.readers.draft import Draft, DraftUtterance, DraftWord
 from corpus.readers.faults import Fault
 from corpus.readers.source import Source, json_values, shaped
-from corpus.transcript import Transcript
+from corpus.transcript import Transcript, Utterance
 
 DECODER = msgspec.json.Decoder(Draft, strict=False)
 
@@ -52,17 +52,24 @@ def bundle_line(transcript: Transcript) -> bytes:
         duration=transcript.duration_ms / 1000,
         media=transcript.media or None,
         clip_seconds=transcript.clip_seconds,
-        utterances=[
-            DraftUtterance(
-                start=each.start_ms / 1000,
-                end=each.end_ms / 1000,
-                speaker=each.speaker or None,
-                text=each.text,
-                words=[DraftWord(w.text, w.start_ms / 1000, w.end_ms / 1000) for w in each.words] or None,
-                estimated=each.estimated or None,
-            )
-            for each in transcript.utterances
-        ],
+        transcribed_by=transcript.transcribed_by or None,
+        utterances=_drafts(transcript.utterances),
+        recognised_by=transcript.recognised_by or None,
+        recognised=_drafts(transcript.recognised) or None,
         annotations=[annotation_draft(annotation) for annotation in transcript.annotations] or None,
     )
     return msgspec.json.encode(draft) + b"\n"
+
+
+def _drafts(utterances: list[Utterance]) -> list[DraftUtterance]:
+    return [
+        DraftUtterance(
+            start=each.start_ms / 1000,
+            end=each.end_ms / 1000,
+            speaker=each.speaker or None,
+            text=each.text,
+            words=[DraftWord(w.text, w.start_ms / 1000, w.end_ms / 1000) for w in each.words] or None,
+            estimated=each.estimated or None,
+        )
+        for each in utterances
+    ]

@@ -63,7 +63,10 @@ class Draft(Struct, kw_only=True, omit_defaults=True):
     duration: float | None = None
     media: str | None = None
     clip_seconds: int | None = None
+    transcribed_by: str | None = None
     utterances: list[DraftUtterance] | None = None
+    recognised_by: str | None = None
+    recognised: list[DraftUtterance] | None = None
     annotations: list[DraftAnnotation] | None = None
 
 

@@ -35,7 +35,7 @@ def finish(
     recut: bool = False,
 ) -> Transcript:
     """`fragments` are captions or the like, which no label points at. `recut` cuts them into sentences."""
-    _check_count(len(draft.utterances or ()))
+    _check_count(max(len(draft.utterances or ()), len(draft.recognised or ())))
     draft = _storable(draft)
     recording_id = check_length("id", as_text(draft.id))
     if not recording_id:
@@ -63,6 +63,9 @@ def finish(
         source_url=source_url if WEB_ADDRESS.fullmatch(source_url) else "",
         licence=check_length("licence", as_text(draft.licence)),
         media=as_text(draft.media),
+        transcribed_by=check_length("transcribed_by", as_text(draft.transcribed_by)),
+        recognised_by=check_length("recognised_by", as_text(draft.recognised_by)) if draft.recognised else "",
+        recognised=timed_utterances(draft.recognised or (), spoken),
         clip_seconds=draft.clip_seconds,
         line=line,
     )
