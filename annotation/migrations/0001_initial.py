@@ -150,6 +150,17 @@ class Migration(migrations.Migration):
                 ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='erased_work', to='annotation.queue')),
             ],
         ),
+        migrations.CreateModel(
+            name='Budget',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('amount', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('currency', models.CharField(max_length=3)),
+                ('pauses', models.BooleanField()),
+                ('countdown', models.DecimalField(decimal_places=6, max_digits=15, null=True)),
+                ('queue', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='budget', to='annotation.queue')),
+            ],
+        ),
         migrations.AddField(
             model_name='assignment',
             name='queue',
@@ -164,6 +175,20 @@ class Migration(migrations.Migration):
                 ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='admissions', to=settings.AUTH_USER_MODEL)),
                 ('queue', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='admissions', to='annotation.queue')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Rate',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('unit', models.CharField(choices=[('label', 'label'), ('media_hour', 'hour of media'), ('active_hour', 'active hour')], max_length=20)),
+                ('amount', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('currency', models.CharField(max_length=3)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rates', to='workspace.project')),
+                ('queue', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='rates', to='annotation.queue')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -202,6 +227,21 @@ class Migration(migrations.Migration):
                 ('label', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reviews', to='annotation.label')),
                 ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reviews', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Statement',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('since', models.DateTimeField()),
+                ('until', models.DateTimeField()),
+                ('closed_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('lines', models.JSONField()),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='statements', to='workspace.project')),
+            ],
+            options={
+                'ordering': ['-number'],
+            },
         ),
         migrations.CreateModel(
             name='Task',
@@ -245,6 +285,22 @@ class Migration(migrations.Migration):
             name='task',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.task'),
         ),
+        migrations.CreateModel(
+            name='Work',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField()),
+                ('labels', models.PositiveSmallIntegerField(default=0)),
+                ('media_ms', models.BigIntegerField(default=0)),
+                ('active_ms', models.BigIntegerField(default=0)),
+                ('running_ms', models.BigIntegerField(default=0)),
+                ('assignment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='work', to='annotation.assignment')),
+                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='work', to='annotation.queue')),
+                ('rate', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.rate')),
+                ('statement', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.statement')),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
         migrations.AddIndex(
             model_name='label',
             index=models.Index(fields=['project', 'kind'], name='labels_of_a_kind'),
@@ -276,6 +332,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='release',
             constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_release_a_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='statement',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_statement_a_number'),
         ),
         migrations.AddIndex(
             model_name='task',
@@ -316,5 +376,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.UniqueConstraint(fields=('task', 'user'), name='one_assignment_a_person'),
+        ),
+        migrations.AddIndex(
+            model_name='work',
+            index=models.Index(fields=['user', 'id'], name='work_of_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='work',
+            constraint=models.UniqueConstraint(condition=models.Q(('labels', 1)), fields=('assignment',), name='a_label_is_paid_once'),
         ),
     ]

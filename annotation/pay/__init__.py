@@ -1,0 +1,1 @@
+"""Active time, rates, statements and budgets."""
