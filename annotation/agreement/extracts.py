@@ -9,6 +9,7 @@ from annotation.agreement import bins
 from annotation.agreement.bins import Pair, RaterCount
 from annotation.agreement.coefficients import NO_OVERLAP
 from annotation.agreement.estimate import Estimate, in_words, undefined
+from annotation.agreement.habits import Habits
 from annotation.kinds.kind import ClipFacts, Measured
 from workspace.wording import counted
 
@@ -23,6 +24,7 @@ class SummaryFigures(Struct, array_like=True, gc=False):
     extract_ms: int
     abstract_sentences: int
     abstract_words: int
+    habits: Habits = Habits()
 
 
 class SummaryStatistics(Struct):
