@@ -1,6 +1,7 @@
 """Loads the demo project through the same functions that people's work goes through."""
 
 import json
+from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 
@@ -57,7 +58,11 @@ def _load_project() -> Project:
             user = User.objects.get(username=label["annotator"])
             task = queue.tasks.get(recording__key=label["recording"], clip__number=label.get("clip"))
             effort = {"active_ms": label.get("active_seconds", 0) * 1000, "model_made": True}
-            submit(user, assign(user, queue, task.pk).pk, label | effort)
+            assignment = assign(user, queue, task.pk)
+            # No more time counts than has passed since the claim.
+            assignment.claimed_at -= timedelta(milliseconds=effort["active_ms"])
+            assignment.save(update_fields=["claimed_at"])
+            submit(user, assignment.pk, label | effort)
         # Claims skip ahead on the grounds that tasks go out in order, and these did not.
         queue.tasks.filter(clip__isnull=False).update(reopened=True)
     _open_the_video(project)
