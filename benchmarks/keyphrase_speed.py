@@ -19,17 +19,20 @@ import torch
 from msgspec import Struct
 from transformers import GenerationConfig
 
+from models_bench.batched import BATCH_SIZE, padded
 from models_bench.batches import Batches
+from models_bench.fitting import LARGEST_GRADIENT, learning_rate
 from models_bench.hardware import best_device
 from models_bench.keyphrase.generator.extractor import load
-from models_bench.keyphrase.generator.model import NO_TARGET, Prompts
+from models_bench.keyphrase.generator.phrases import CUE, joined, phrases_of
 from models_bench.keyphrase.generator.settings import PRESETS, Settings
-from models_bench.keyphrase.neural.prediction import BATCH_SIZE, padded
-from models_bench.keyphrase.neural.training import LARGEST_GRADIENT, Training, learning_rate
+from models_bench.keyphrase.neural.training import Training
 from models_bench.keyphrase.passages import Passage, unlabelled
 from models_bench.keyphrase.scoring import KeyphraseScorer
 from models_bench.pretrained import load_generator
 from models_bench.run_folder import LEVELS
+from models_bench.seq2seq.model import NO_TARGET
+from models_bench.seq2seq.prompts import Prompts
 from models_bench.train import train
 from workspace.command import table
 from workspace.progress import QUIET
@@ -49,12 +52,12 @@ def timed() -> Iterator[Took]:
 
 def train_plainly(passages: list[Passage], settings: Settings, seed: int, folder: Path) -> None:
     pretrained, device = load_generator(settings.base_model, dropout=settings.dropout), best_device()
-    network, prompts = pretrained.network.to(device).train(), Prompts(pretrained, settings)
+    network, prompts = pretrained.network.to(device).train(), Prompts(pretrained, settings, CUE)
     for module in network.modules():
         if isinstance(module, torch.nn.Embedding):
             module.requires_grad_(settings.train_embeddings)
     sources = [tokens.ids for tokens in prompts.sources([passage.text for passage in passages])]
-    targets = [tokens.ids for tokens in prompts.targets([passage.keyphrases for passage in passages])]
+    targets = [tokens.ids for tokens in prompts.targets([joined(passage.keyphrases) for passage in passages])]
     if not network.config.is_encoder_decoder:
         pairs = list(zip(sources, targets, strict=True))
         sources = [source + target for source, target in pairs]
@@ -76,7 +79,7 @@ def train_plainly(passages: list[Passage], settings: Settings, seed: int, folder
 
 def predict_plainly(passages: list[Passage], settings: Settings, folder: Path) -> list[list[str]]:
     pretrained = load_generator(str(folder))
-    network, prompts = pretrained.network.to(best_device()).eval(), Prompts(pretrained, settings)
+    network, prompts = pretrained.network.to(best_device()).eval(), Prompts(pretrained, settings, CUE)
     alone = not network.config.is_encoder_decoder
     # In place of the base model's own, which for BART asks for a beam search.
     network.generation_config = GenerationConfig(
@@ -90,7 +93,7 @@ def predict_plainly(passages: list[Passage], settings: Settings, folder: Path) -
     for first in range(0, len(sources), BATCH_SIZE):
         inputs = _inputs(sources[first : first + BATCH_SIZE], prompts, left=alone)
         written = network.generate(**inputs)[:, inputs["input_ids"].shape[1] if alone else 1 :]
-        phrases += map(prompts.phrases, written.tolist())
+        phrases += (phrases_of(tokens, prompts) for tokens in written.tolist())
     return phrases
 
 

@@ -1,6 +1,6 @@
 """The settings of `fitting.py`, and the bounded types that settings are made of. Nothing here needs torch."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -23,6 +23,8 @@ class FitSettings(Struct, frozen=True, kw_only=True):
     length_buckets: bool = False
     bfloat16: bool = False
     """Applies only where the processor has it."""
+    optimizer: Literal["adam", "adafactor"] = "adam"
+    weight_decay: Share = 0.0
     learning_rate: Weight
     warmup: Share | None = None
     """The rate rises for this share of the steps and then falls to zero. Without it, the rate is constant."""

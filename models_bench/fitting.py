@@ -1,4 +1,4 @@
-"""One training run of a network that lowers a loss with Adam, from its examples to its record."""
+"""One training run of a network that lowers a loss, from its examples to its record."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -31,6 +31,12 @@ def learning_rate(step: int, steps: int, settings: FitSettings) -> float:
         return settings.learning_rate
     rising = max(1, round(settings.warmup * steps))
     return settings.learning_rate * min(step / rising, (steps + 1 - step) / (steps + 1 - rising))
+
+
+def _optimizer(weights: list[nn.Parameter], settings: FitSettings) -> torch.optim.Optimizer:
+    if settings.optimizer == "adafactor":
+        return torch.optim.Adafactor(weights, weight_decay=settings.weight_decay)
+    return torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
 
 
 class Fitting:
@@ -75,7 +81,7 @@ class Fitting:
         """
         model.to(self._device)
         batches = Batches(lengths, self._settings, self._plan.seed)
-        optimizer = torch.optim.Adam([each for each in model.parameters() if each.requires_grad], fused=True)
+        optimizer = _optimizer([each for each in model.parameters() if each.requires_grad], self._settings)
 
         def backward(step: int) -> CurvePoint:
             before_step(step)

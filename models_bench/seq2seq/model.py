@@ -4,7 +4,7 @@ GPT-2's kind writes after the input and a cue. BART's and T5's kind write in the
 """
 
 from collections.abc import Sequence
-from functools import partial
+from random import Random
 from typing import Any, Self
 
 import torch
@@ -18,7 +18,7 @@ from models_bench.batched import BATCH_SIZE, device_of, in_batches, log_truncati
 from models_bench.hardware import best_device, has_bfloat16
 from models_bench.pretrained import Pretrained
 from models_bench.seq2seq.prompts import CUE, Prompts
-from models_bench.seq2seq.settings import Search, Writing
+from models_bench.seq2seq.settings import Writing
 from workspace.progress import Progress
 
 NO_TARGET = -100
@@ -66,34 +66,43 @@ class Seq2Seq(nn.Module):
         return {"tokens": functional.cross_entropy(logits.float(), targets[scored])}
 
     def write_texts(
-        self, texts: Sequence[str], progress: Progress, *, search: Search | None = None, what: str = "inputs"
+        self, texts: Sequence[str], progress: Progress, *, what: str = "inputs", **decoding: Any
     ) -> list[str]:
-        """An answer for each text. `what` names them in the log."""
+        """An answer for each text, or `num_return_sequences` in a row. `what` names the texts in the log.
+
+        Decoding is greedy, unless `decoding` holds options of Transformers' `GenerationConfig`.
+        """
         sources = self.prompts.sources(texts)
         limit = f"{self.prompts.input_tokens:,} tokens"
         log_truncation(sum(source.cut for source in sources), len(sources), limit, progress, what=what)
         ids = [source.ids for source in sources]
-        write = self.write if search is None else partial(self.search, search=search)
-        size = max(1, BATCH_SIZE // (search.beams if search else 1))
-        written = in_batches(write, ids, list(map(len, ids)), progress, doing="Writing", size=size)
-        return list(map(self.prompts.text, written))
+        each = decoding.get("num_return_sequences", 1)
 
-    def search(self, sources: list[list[int]], search: Search) -> list[list[int]]:
-        """Beam search, which stops as soon as each row has as many finished answers as beams."""
-        own, inputs = self.network.generation_config, self._padded_sources(sources)
-        # A fresh configuration, since a base model's own may ask for other lengths, or for sampling.
-        self.network.generation_config = GenerationConfig(
-            num_beams=search.beams,
-            max_new_tokens=self.prompts.output_tokens,
-            min_new_tokens=search.least_tokens,
-            no_repeat_ngram_size=search.no_repeats,
-            eos_token_id=self.prompts.end,
-            pad_token_id=self.prompts.end,
-            decoder_start_token_id=self.network.config.decoder_start_token_id if self._has_encoder else None,
-            forced_bos_token_id=own.forced_bos_token_id,
-            **({"early_stopping": True, "length_penalty": search.length_penalty} if search.beams > 1 else {}),
-        )
-        written = self.network.generate(**inputs)
+        def write(batch: list[list[int]]) -> list[list[list[int]]]:
+            rows = self._generate(batch, decoding) if decoding else self.write(batch)
+            return [rows[first : first + each] for first in range(0, len(rows), each)]
+
+        # Sampled a text at a time, so that its answers depend on no other text.
+        size = 1 if decoding.get("do_sample") else max(1, BATCH_SIZE // decoding.get("num_beams", 1))
+        written = in_batches(write, ids, list(map(len, ids)), progress, doing="Writing", size=size)
+        return [self.prompts.text(tokens) for answers in written for tokens in answers]
+
+    def _generate(self, sources: list[list[int]], decoding: dict[str, Any]) -> list[list[int]]:
+        inputs = self._padded_sources(sources)
+        options = {
+            "max_new_tokens": self.prompts.output_tokens,
+            "eos_token_id": self.prompts.end,
+            "pad_token_id": self.prompts.end,
+            "decoder_start_token_id": self.network.config.decoder_start_token_id
+            if self._has_encoder
+            else None,
+            "forced_bos_token_id": self.network.generation_config.forced_bos_token_id,
+        }
+        # In place of the base model's own, which may ask for other lengths or for a beam search.
+        self.network.generation_config = GenerationConfig(**(options | decoding))
+        with torch.random.fork_rng():
+            torch.manual_seed(Random(str(sources)).getrandbits(63))
+            written = self.network.generate(**inputs)
         return list(written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist())
 
     def write(self, sources: list[list[int]]) -> list[list[int]]:

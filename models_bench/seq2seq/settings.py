@@ -2,8 +2,6 @@
 
 from typing import Protocol
 
-from msgspec import Struct
-
 from models_bench.fit_settings import FitSettings, Name, Share, Size
 
 
@@ -31,13 +29,3 @@ class Writing(Protocol):
     def train_embeddings(self) -> bool: ...
     @property
     def bfloat16(self) -> bool: ...
-
-
-class Search(Struct, frozen=True, kw_only=True):
-    """How to decode where greedy decoding will not do."""
-
-    beams: int = 1
-    least_tokens: int = 0
-    no_repeats: int = 0
-    """No run of this many tokens is written twice. 0 allows any."""
-    length_penalty: float = 1.0

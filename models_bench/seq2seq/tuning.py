@@ -12,16 +12,18 @@ from models_bench.seq2seq.settings import Writing
 from models_bench.training_loop import load_weights
 
 
-def fine_tune(fitting: Fitting, model: Seq2Seq, inputs: Sequence[str], answers: Sequence[str]) -> None:
-    """Saves the weights, and notes how many of the texts were cut."""
+def fine_tune(
+    fitting: Fitting, model: Seq2Seq, inputs: Sequence[str], answers: Sequence[str], *, what: str = "inputs"
+) -> None:
+    """Saves the weights, and notes how many texts were cut. `what` names the inputs in the notes."""
     sources, targets = model.prompts.sources(inputs), model.prompts.targets(answers)
-    for what, texts, limit in (
-        ("inputs", sources, model.prompts.input_tokens),
-        ("answers", targets, model.prompts.output_tokens),
+    for finding, texts, predicate in (
+        ("passages", sources, f"were cut to {model.prompts.input_tokens:,} tokens"),
+        ("answers", targets, f"had their answer cut to {model.prompts.output_tokens:,} tokens"),
     ):
-        fitting.findings[f"truncated_training_{what}"] = cut = sum(text.cut for text in texts)
+        fitting.findings[f"truncated_training_{finding}"] = cut = sum(text.cut for text in texts)
         if cut:
-            fitting.note(f"{cut:,} of {len(texts):,} training {what} were cut to {limit:,} tokens.")
+            fitting.note(f"{cut:,} of {len(texts):,} training {what} {predicate}.")
     examples = [(source.ids, target.ids) for source, target in zip(sources, targets, strict=True)]
     fitting.fit(model, model.losses, examples, [len(source) + len(target) for source, target in examples])
 

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from models_bench.keyphrase.neural.settings import Name, Share, Size, TrainingSettings
+from models_bench.fit_settings import Name, Share, Size
+from models_bench.keyphrase.neural.settings import TrainingSettings
 
 
 class Settings(TrainingSettings, frozen=True, kw_only=True):

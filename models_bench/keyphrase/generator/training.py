@@ -4,11 +4,13 @@ from pathlib import Path
 
 import msgspec
 
-from models_bench.keyphrase.generator.model import Generator
+from models_bench.keyphrase.generator.phrases import CUE, joined
 from models_bench.keyphrase.generator.settings import Settings
 from models_bench.keyphrase.neural.training import Training
 from models_bench.pretrained import language_warning, load_generator
 from models_bench.run_folder import RunPlan, RunRecord
+from models_bench.seq2seq.model import Seq2Seq
+from models_bench.seq2seq.tuning import fine_tune
 from workspace.progress import Progress
 
 
@@ -19,20 +21,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
         training.note(warning)
     progress.log(f"Loading {settings.base_model}.")
     pretrained = load_generator(settings.base_model, dropout=settings.dropout)
-    model = Generator(pretrained, settings)
-
-    sources = model.prompts.sources([passage.text for passage in training.passages])
-    targets = model.prompts.targets([passage.keyphrases for passage in training.passages])
-    training.count(
-        "truncated_training_passages",
-        sum(source.cut for source in sources),
-        f"were cut to {model.prompts.input_tokens:,} tokens",
-    )
-    training.count(
-        "truncated_phrase_lists",
-        sum(target.cut for target in targets),
-        f"had their phrases cut to {settings.output_tokens:,} tokens",
-    )
-    examples = [(source.ids, target.ids) for source, target in zip(sources, targets, strict=True)]
-    training.fit(model, model.losses, examples, [len(source) + len(target) for source, target in examples])
-    return training.record(pretrained.name, pretrained.revision)
+    model = Seq2Seq(pretrained, settings, CUE)
+    texts = [passage.text for passage in training.passages]
+    answers = [joined(passage.keyphrases) for passage in training.passages]
+    fine_tune(training, model, texts, answers, what=str(plan.level))
+    return training.finish(pretrained.name, pretrained.revision)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder
+from models_bench.frozen_encoder import FrozenEncoder
 from models_bench.keyphrase.keyphraser.reading import Reading, Surroundings, excerpt, rarity
 from models_bench.keyphrase.passages import Passage
 from models_bench.keyphrase.word_table import Tally

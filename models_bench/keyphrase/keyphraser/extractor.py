@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from scipy import sparse
 
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder
+from models_bench.frozen_encoder import FrozenEncoder
 from models_bench.keyphrase.keyphraser.candidates import Candidates, find_candidates
 from models_bench.keyphrase.keyphraser.examples import Encoding, by_recording
 from models_bench.keyphrase.keyphraser.memory import Known, Memory
@@ -16,13 +16,13 @@ from models_bench.keyphrase.keyphraser.picking import Picking, spelling
 from models_bench.keyphrase.keyphraser.ranking import Ranker, Shortlist, shortlist
 from models_bench.keyphrase.keyphraser.reading import read
 from models_bench.keyphrase.keyphraser.settings import Settings
-from models_bench.keyphrase.model_files import load_parts, save_parts
 from models_bench.keyphrase.passages import Extractor, Passage
-from models_bench.keyphrase.trees import Trees
 from models_bench.keyphrase.word_table import Tally
+from models_bench.model_files import load_parts, save_parts
 from models_bench.pretrained import language_warning
 from models_bench.run_folder import WEIGHTS, read_run
 from models_bench.training_loop import load_weights, save_tensors, weights_of
+from models_bench.trees import Trees
 from workspace.progress import Progress
 
 DENSE = ("known_meanings", "meanings", "inverse")

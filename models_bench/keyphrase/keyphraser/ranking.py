@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logsumexp
 
 from models_bench.keyphrase.keyphraser.candidates import Candidates
-from models_bench.keyphrase.trees import Trees
+from models_bench.trees import Trees
 
 SHORTLIST = 40
 NO_RIVAL = -12.0

@@ -14,8 +14,8 @@ from torch import nn
 
 from corpus.transcript import Split
 from models_bench.batches import Batches
-from models_bench.keyphrase.folds import deal_folds
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder, encoder_for
+from models_bench.folds import deal_folds
+from models_bench.frozen_encoder import FrozenEncoder, encoder_for
 from models_bench.keyphrase.keyphraser.candidates import Candidates, find_candidates
 from models_bench.keyphrase.keyphraser.examples import Encoding, Example, by_recording
 from models_bench.keyphrase.keyphraser.extractor import Keyphraser
@@ -26,12 +26,12 @@ from models_bench.keyphrase.keyphraser.ranking import Ranker, shortlist
 from models_bench.keyphrase.keyphraser.reading import Reading, read
 from models_bench.keyphrase.keyphraser.settings import Settings
 from models_bench.keyphrase.passages import labelled_passages
-from models_bench.keyphrase.trees import Trees
 from models_bench.keyphrase.word_table import Tally
 from models_bench.pretrained import language_warning
 from models_bench.provenance import run_record
 from models_bench.run_folder import CurvePoint, Level, RunPlan, RunRecord
 from models_bench.training_loop import Stopwatch, take_steps
+from models_bench.trees import Trees
 from workspace.errors import Refused
 from workspace.progress import Progress
 

@@ -2,36 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-Count = Annotated[int, Meta(ge=1)]
-CountOrZero = Annotated[int, Meta(ge=0)]
-Size = Annotated[int, Meta(ge=1, le=16384)]
-Share = Annotated[float, Meta(ge=0, lt=1)]
-Weight = Annotated[float, Meta(gt=0, le=100)]
-Name = Annotated[str, Meta(min_length=1)]
+from models_bench.fit_settings import Count, FitSettings, Name, Share, Size
 
 
-class TrainingSettings(Struct, frozen=True, kw_only=True):
+class TrainingSettings(FitSettings, frozen=True, kw_only=True):
     input: Literal["text", "keyphrases", "sentences"] = "text"
     """What is read of a chapter: its text, its paragraphs' phrases, or those with their host sentences."""
     paragraph_model: Name = "tfidf"
     """Gives the paragraphs' phrases once training is over: a baseline's name or a run's folder."""
-
-    epochs: Count
-    most_steps: Count | None = None
-    """Stop here even if `epochs` are left, which bounds the time on any corpus."""
-    steps: CountOrZero | None = None
-    """Take exactly this many steps, whatever `epochs` and `most_steps` say."""
-    batch_size: Count
-    accumulation: Count = 1
-    length_buckets: bool = False
-    bfloat16: bool = False
-    """Applies only where the processor has it."""
-    learning_rate: Weight
-    warmup: Share | None = None
-    """The rate rises for this share of the steps and then falls to zero. Without it, the rate is constant."""
-    checkpoint_every: Count = 200
 
 
 class TransformerSettings(TrainingSettings, frozen=True, kw_only=True):

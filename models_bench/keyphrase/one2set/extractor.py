@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from models_bench.batched import in_batches, log_truncation
 from models_bench.hardware import best_device
 from models_bench.keyphrase.neural.inputs import reading_input
-from models_bench.keyphrase.neural.prediction import in_batches, log_truncation
 from models_bench.keyphrase.neural.vocabulary import Source, Vocabulary
 from models_bench.keyphrase.one2set.examples import opening
 from models_bench.keyphrase.one2set.model import One2Set

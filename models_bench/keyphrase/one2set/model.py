@@ -14,7 +14,7 @@ from msgspec import Struct
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor, nn
 
-from models_bench.keyphrase.neural.prediction import device_of, padded
+from models_bench.batched import device_of, padded
 from models_bench.keyphrase.neural.transformer import (
     CopyingOutput,
     Decoder,

@@ -4,14 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from models_bench.keyphrase.neural.settings import (
-    SMALL_TRANSFORMER,
-    Count,
-    Share,
-    Size,
-    TransformerSettings,
-    Weight,
-)
+from models_bench.fit_settings import Count, Share, Size, Weight
+from models_bench.keyphrase.neural.settings import SMALL_TRANSFORMER, TransformerSettings
 
 
 class Settings(TransformerSettings, frozen=True, kw_only=True):

@@ -29,4 +29,4 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     training.count("truncated_phrase_lists", sum(short), "had a phrase that no slot could take")
     model = One2Set(len(vocabulary), settings)
     training.fit(model, model.losses, examples, list(map(len, texts)))
-    return training.record(packages=["scipy"])
+    return training.finish(packages=["scipy"])

@@ -8,15 +8,15 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from scipy.special import expit
 
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder
-from models_bench.keyphrase.model_files import load_parts, save_parts
+from models_bench.frozen_encoder import FrozenEncoder
 from models_bench.keyphrase.recordings import Recording, Segmenter
 from models_bench.keyphrase.segmenter.cues import Cues
 from models_bench.keyphrase.segmenter.placing import Placing
 from models_bench.keyphrase.segmenter.signals import Floats, Signals, measure
-from models_bench.keyphrase.trees import Trees
+from models_bench.model_files import load_parts, save_parts
 from models_bench.pretrained import language_warning
 from models_bench.run_folder import read_run
+from models_bench.trees import Trees
 from workspace.progress import Progress
 
 

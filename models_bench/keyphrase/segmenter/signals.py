@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from corpus.text.language import language
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder
+from models_bench.frozen_encoder import FrozenEncoder
 from models_bench.keyphrase.recordings import Recording
 from models_bench.keyphrase.word_table import word_table
 

@@ -10,19 +10,19 @@ import numpy as np
 from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
-from models_bench.keyphrase.folds import deal_folds
-from models_bench.keyphrase.frozen_encoder import FrozenEncoder, encoder_for
+from models_bench.folds import deal_folds
+from models_bench.frozen_encoder import FrozenEncoder, encoder_for
 from models_bench.keyphrase.recordings import Recording, labelled_recordings
 from models_bench.keyphrase.segmenter.boundaries import TrainedSegmenter, table
 from models_bench.keyphrase.segmenter.cues import Cues, learn_cues
 from models_bench.keyphrase.segmenter.placing import Placing, tune_placing
 from models_bench.keyphrase.segmenter.settings import Settings
 from models_bench.keyphrase.segmenter.signals import Floats, Signals, measure
-from models_bench.keyphrase.trees import Trees
 from models_bench.pretrained import language_warning
 from models_bench.provenance import run_record
 from models_bench.run_folder import CURVE, CurvePoint, RunPlan, RunRecord, curve_lines
 from models_bench.training_loop import Stopwatch
+from models_bench.trees import Trees
 from workspace.errors import Refused
 from workspace.progress import Progress
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from models_bench.batched import in_batches
 from models_bench.hardware import best_device
 from models_bench.keyphrase.neural.inputs import reading_input
-from models_bench.keyphrase.neural.prediction import in_batches
 from models_bench.keyphrase.neural.vocabulary import Vocabulary
 from models_bench.keyphrase.passages import Extractor, Passage
 from models_bench.keyphrase.segnet.examples import Selection, select, sentences_in_parts

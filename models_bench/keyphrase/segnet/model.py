@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models_bench.keyphrase.neural.prediction import device_of, padded
+from models_bench.batched import device_of, padded
 from models_bench.keyphrase.neural.transformer import (
     CopyingOutput,
     Decoder,

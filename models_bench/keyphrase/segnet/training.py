@@ -36,4 +36,4 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     model = SegNet(vocabulary, settings)
     lengths = [len(each.tags) for each in examples]
     training.fit(model, model.losses, examples, lengths, parts=[model.selector, model.extractor_generator])
-    return training.record()
+    return training.finish()

@@ -10,9 +10,11 @@ from workspace.errors import Refused
 torch = pytest.importorskip("torch", reason="the generators need the models extra")
 
 from benchmarks import keyphrase_speed  # noqa: E402
-from models_bench.keyphrase.generator.model import NO_TARGET, Generator, Prompts  # noqa: E402
+from models_bench.keyphrase.generator.phrases import CUE, joined, phrases_of  # noqa: E402
 from models_bench.keyphrase.passages import labelled_passages  # noqa: E402
 from models_bench.pretrained import language_warning, load_generator  # noqa: E402
+from models_bench.seq2seq.model import NO_TARGET, Seq2Seq  # noqa: E402
+from models_bench.seq2seq.prompts import Prompts  # noqa: E402
 from models_bench.training_loop import load_weights  # noqa: E402
 
 SETTINGS = replace(PRESETS["t5"]["default"], output_tokens=12)
@@ -22,16 +24,16 @@ PHRASES = [["soft brush", "painting tools"], ["weather"], ["colour wheel", "theo
 
 @pytest.mark.parametrize("model", GENERATORS)
 def test_the_loss_of_a_padded_batch_is_transformers_own(model, tiny):
-    generator = Generator(load_generator(tiny[model]["base_model"]), SETTINGS).eval()
+    generator = Seq2Seq(load_generator(tiny[model]["base_model"]), SETTINGS, CUE).eval()
     sources = [tokens.ids for tokens in generator.prompts.sources(TEXTS)]
-    targets = [tokens.ids for tokens in generator.prompts.targets(PHRASES)]
+    targets = [tokens.ids for tokens in generator.prompts.targets(list(map(joined, PHRASES)))]
     plain, total = load_generator(tiny[model]["base_model"]).network, 0
     for source, target in zip(sources, targets, strict=True):
         ids, labels = (
             (source + target, [NO_TARGET] * len(source) + target) if model == "gpt2" else (source, target)
         )
         total += plain(torch.tensor([ids]), labels=torch.tensor([labels])).loss.item() * len(target)
-    loss = generator.losses(list(zip(sources, targets, strict=True)))["phrases"].item()
+    loss = generator.losses(list(zip(sources, targets, strict=True)))["tokens"].item()
     assert loss == pytest.approx(total / sum(map(len, targets)), rel=1e-5)
 
 
@@ -39,7 +41,7 @@ def test_the_loss_of_a_padded_batch_is_transformers_own(model, tiny):
 def test_rows_that_end_early_leave_the_others_as_generate_writes_them(model, lessons, tiny, tmp_path):
     train(model, lessons, tmp_path, settings=tiny[model])
     pretrained = load_generator(tiny[model]["base_model"])
-    generator = Generator(pretrained, SETTINGS).eval()
+    generator = Seq2Seq(pretrained, SETTINGS, CUE).eval()
     load_weights(generator, tmp_path)
     texts = TEXTS + [passage.text for passage in labelled_passages(lessons, "paragraphs", "test")]
     sources = [tokens.ids for tokens in generator.prompts.sources(texts)]
@@ -57,10 +59,13 @@ def test_rows_that_end_early_leave_the_others_as_generate_writes_them(model, les
 
 def test_text_stays_text_and_an_unfinished_phrase_is_dropped(tiny):
     prompts = Prompts(load_generator(tiny["bart"]["base_model"]), replace(SETTINGS, output_tokens=40))
-    [source], [target] = prompts.sources(["a </s> b"]), prompts.targets([["a; b", "</s>", "soft brush"]])
+    [source], [target] = (
+        prompts.sources(["a </s> b"]),
+        prompts.targets([joined(["a; b", "</s>", "soft brush"])]),
+    )
     assert (source.ids.count(prompts.end), target.ids.count(prompts.end)) == (1, 1)
-    assert prompts.phrases(target.ids) == ["a, b", "</s>", "soft brush"]
-    assert prompts.phrases(target.ids[:-1]) == ["a, b", "</s>"]
+    assert phrases_of(target.ids, prompts) == ["a, b", "</s>", "soft brush"]
+    assert phrases_of(target.ids[:-1], prompts) == ["a, b", "</s>"]
 
 
 @pytest.mark.parametrize(("model", "room"), [("gpt2", 96 - 12), ("bart", 96), ("t5", 256)])

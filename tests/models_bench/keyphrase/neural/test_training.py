@@ -85,7 +85,7 @@ def test_truncation_is_counted_in_training_and_in_prediction(model, limit, cut_t
     assert run.findings == {
         "training_passages": 3,
         "truncated_training_passages": 1,
-        "truncated_phrase_lists": 0,
+        "truncated_training_answers" if model == "t5" else "truncated_phrase_lists": 0,
     }
     assert run.notes == [f"1 of 3 training paragraphs were cut to {cut_to}."]
 

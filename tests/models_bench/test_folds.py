@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from models_bench.keyphrase.folds import deal_folds
+from models_bench.folds import deal_folds
 from tests.models_bench.releases import lesson, write_release
 
 
