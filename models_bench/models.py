@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import cast, get_args
 
-from django.conf import settings
 from django.db import models
 
 from annotation.models import Release
@@ -9,6 +8,7 @@ from corpus.models import Recording
 from models_bench.registry import Task, trainable
 from models_bench.run_folder import LEVELS, Level
 from models_bench.systems import Board
+from workspace.files import StoredFolder, stored_folder
 from workspace.models import Job, Project
 
 LEVEL_CHOICES = [(level, level) for level in LEVELS]
@@ -39,8 +39,13 @@ class Run(models.Model):
         return Board(trainable(self.model).task, cast(Level | None, self.level))
 
     @property
+    def files(self) -> StoredFolder:
+        return stored_folder(f"runs/{self.pk}")
+
+    @property
     def folder(self) -> Path:
-        return Path(settings.EARMARK_HOME, "runs", str(self.pk))
+        """For jobs: it may have to be downloaded."""
+        return self.files.fetch()
 
 
 class Origin(models.TextChoices):

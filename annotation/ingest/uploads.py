@@ -1,10 +1,9 @@
 """Ingest of uploaded files: at once, or after a preview.
 
-An upload that waits is its preview job and a folder. The preview is a file in that folder and not the job's
-result, so that no words of a transcript outlive the upload in the database.
+An upload that waits is its preview job and that job's files. The preview is one of those files and not the
+job's result, so that no words of a transcript outlive the upload in the database.
 """
 
-import shutil
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -21,7 +20,7 @@ from annotation.ingest.sources import Source
 from corpus.readers.archives import ESCAPES, is_hidden
 from workspace.errors import NotFound, Refused
 from workspace.jobs.lifecycle import cancel_job, submit_job
-from workspace.jobs.uploads import keep_uploads, kept_upload, waiting_folder
+from workspace.jobs.uploads import keep_uploads
 from workspace.models import Job, JobStatus, Project, User
 from workspace.progress import Progress
 from workspace.wording import listed
@@ -55,16 +54,14 @@ def start_upload(
     if len(names) != len(files):
         raise Refused(f"There are {len(files):,} files but {len(names):,} paths.", field="paths")
     arguments = Arguments(names, Choices(choice.checked()))
-    job = Job(project=project, started_by=by, name="preview" if with_preview else "ingest")
+    name = "preview" if with_preview else "ingest"
+    job = Job(project=project, started_by=by, name=name, keeps_files=with_preview)
     keep_uploads(job, files)
-    if with_preview:
-        waiting_folder(job).parent.mkdir(exist_ok=True)
-        job.folder.rename(waiting_folder(job))
     return _submit(job, arguments)
 
 
 def is_waiting(upload: Job) -> bool:
-    return kept_upload(upload, 0, waiting=True).exists()
+    return upload.keeps_files
 
 
 def choices_of(upload: Job) -> Choices:
@@ -74,14 +71,14 @@ def choices_of(upload: Job) -> Choices:
 def preview_of(upload: Job) -> list[FilePreview]:
     """The latest that is complete. While the job is unfinished, it is that of the choices before."""
     _require_waiting(upload)
-    path = _preview_file(upload, upload.result["attempt"]) if upload.result else None
-    return msgspec.json.decode(path.read_bytes(), type=list[FilePreview]) if path else []
+    stored = upload.files.read(_preview_file(upload.result["attempt"])) if upload.result else b"[]"
+    return msgspec.json.decode(stored, type=list[FilePreview])
 
 
 @transaction.atomic
 def choose(upload: Job, choosing: Choosing) -> Job:
     """Runs the same job again, in place of any attempt that is under way."""
-    upload = _locked(upload)
+    upload = _afresh(upload)
     arguments, choice = _arguments(upload), choosing.checked()
     if choosing.file is None:
         arguments.choices.choose(choice, None)
@@ -100,29 +97,29 @@ def choose(upload: Job, choosing: Choosing) -> Job:
 @transaction.atomic
 def ingest_upload(upload: Job, by: User) -> Job:
     upload = _stop(upload)
-    job = _submit(Job(project=upload.project, started_by=by, name="ingest"), _arguments(upload))
-    waiting_folder(upload).rename(job.folder)
-    return job
+    # With the same key it has the same files, and a bucket could not rename them.
+    job = Job(project=upload.project, started_by=by, name="ingest", key=upload.key)
+    return _submit(job, _arguments(upload))
 
 
 def discard_upload(upload: Job) -> None:
     with transaction.atomic():
         _stop(upload)
-    shutil.rmtree(waiting_folder(upload), ignore_errors=True)
+    upload.files.remove()
 
 
 def preview_job(job: Job, progress: Progress) -> dict[str, int]:
-    folder = waiting_folder(job)
     _require_waiting(job)
-    files = preview(job.project, _sources(job, waiting=True), choices_of(job), folder / "unpacked", progress)
-    _preview_file(job, job.attempt).write_bytes(msgspec.json.encode(files))
+    folder = job.files.fetch()
+    files = preview(job.project, _sources(job, folder), choices_of(job), folder / "unpacked", progress)
+    job.files.write(_preview_file(job.attempt), msgspec.json.encode(files))
     return {"attempt": job.attempt}
 
 
 def ingest_job(job: Job, progress: Progress) -> IngestReport:
-    sources = _sources(job, waiting=False)
+    folder = job.files.fetch()
     report = ingest(
-        job.project, sources, progress, choices=choices_of(job), unpack_into=job.folder / "unpacked"
+        job.project, _sources(job, folder), progress, choices=choices_of(job), unpack_into=folder / "unpacked"
     )
     require_something_taken(report)
     return report
@@ -148,9 +145,9 @@ def _checked_path(path: str) -> str:
     return PurePosixPath(path).as_posix()
 
 
-def _sources(job: Job, *, waiting: bool) -> list[Source]:
+def _sources(job: Job, folder: Path) -> list[Source]:
     return [
-        Source(_laid_out(kept_upload(job, position, waiting=waiting), name), name, "/" in name, "move")
+        Source(_laid_out(folder / str(position), name), name, "/" in name, "move")
         for position, name in enumerate(_arguments(job).names)
         if "/" not in name or not any(map(is_hidden, name.split("/")))
     ]
@@ -167,20 +164,21 @@ def _laid_out(kept: Path, name: str) -> Path:
     return kept
 
 
-def _preview_file(upload: Job, attempt: int) -> Path:
-    return waiting_folder(upload) / f"preview-{attempt}.json"
+def _preview_file(attempt: int) -> str:
+    return f"preview-{attempt}.json"
 
 
-def _locked(upload: Job) -> Job:
-    upload = Job.objects.select_for_update().get(pk=upload.pk)
+def _afresh(upload: Job) -> Job:
+    upload = Job.objects.get(pk=upload.pk)
     _require_waiting(upload)
     return upload
 
 
 def _stop(upload: Job) -> Job:
-    upload = _locked(upload)
+    upload = _afresh(upload)
     if upload.unfinished:
         cancel_job(upload)
+    Job.objects.filter(pk=upload.pk).update(keeps_files=False)
     return upload
 
 

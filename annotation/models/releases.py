@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from django.conf import settings
 from django.db import models
 
+from workspace.files import StoredFolder, files_are_shared, stored_folder
 from workspace.models import Job, Project
 
 
@@ -15,7 +15,7 @@ class Release(models.Model):
     manifest = models.JSONField(null=True)
     """None until the folder is complete."""
     path = models.TextField(blank=True)
-    """Where `earmark release` wrote it. Others are in the data folder."""
+    """Where `earmark release` wrote it. Other machines cannot read that, so a bucket gets a copy."""
     withdrawn = models.TextField(blank=True)
     """The reason, once a recording in it was erased."""
 
@@ -24,5 +24,12 @@ class Release(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_release_a_number")]
 
     @property
+    def files(self) -> StoredFolder:
+        if self.path and not files_are_shared():
+            return StoredFolder(Path(self.path))
+        return stored_folder(f"releases/{self.pk}")
+
+    @property
     def folder(self) -> Path:
-        return Path(self.path) if self.path else Path(settings.EARMARK_HOME, "releases", str(self.pk))
+        """For jobs: it may have to be downloaded."""
+        return self.files.fetch()

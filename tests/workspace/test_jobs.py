@@ -59,14 +59,14 @@ def test_a_job_shows_its_progress_log_and_result(team, submit):
 
 def test_a_failed_job_says_why_and_drops_its_uploads(submit):
     refused, crashed = submit("refusal"), submit("crash")
-    refused.folder.mkdir(parents=True)
+    refused.files.write("0", b"An upload.")
     run_jobs()
     assert state(refused, "error", "attempt") == ("failed", "The broom is missing.", 1)
     assert state(crashed, "error") == (
         "failed",
         "The job failed unexpectedly (KeyError); the server's log has the details.",
     )
-    assert not refused.folder.exists()
+    assert not refused.files.path.exists()
 
 
 def test_a_cancelled_job_never_starts_and_cannot_be_cancelled_again(team, submit):

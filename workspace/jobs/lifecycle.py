@@ -1,7 +1,6 @@
 """Each change of a job's state. All are conditional updates, so two workers never both win."""
 
 import logging
-import shutil
 from collections.abc import Collection
 from datetime import timedelta
 from functools import partial
@@ -122,6 +121,9 @@ def recover_stale_jobs(known_alive: Collection[int] = ()) -> None:
 
 def _end(job: Job, row: QuerySet[Job], status: JobStatus, **fields: object) -> bool:
     ended = bool(row.update(status=status, finished_at=timezone.now(), stage="", **fields))
-    if ended:
-        shutil.rmtree(job.folder, ignore_errors=True)
+    if ended and not job.keeps_files:
+        try:
+            job.files.remove()
+        except OSError:
+            logger.warning("The files of job %s could not be removed.", job.pk, exc_info=True)
     return ended

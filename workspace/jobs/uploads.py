@@ -1,17 +1,19 @@
-"""Uploaded files: written straight into the data folder, and kept for the job that will read them."""
+"""Uploaded files: written straight into the data folder, and stored for the job that will read them."""
 
 import shutil
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.core.files.uploadhandler import FileUploadHandler
+from django.db import transaction
+from django.utils import timezone
 
 from workspace.errors import Refused
 from workspace.models import Job
@@ -31,7 +33,6 @@ class Received(UploadedFile):  # type: ignore[type-arg]
         self._path = path
 
     def temporary_file_path(self) -> str:
-        """Makes Django's storage move it."""
         return str(self._path)
 
     def close(self) -> None:
@@ -77,23 +78,32 @@ def scratch_folder() -> Iterator[Path]:
 
 def keep_uploads(job: Job, uploads: "list[UploadedFile[bytes]]") -> list[str]:
     """Files are stored by position, since their names are the sender's text. Returns the names."""
-    storage = FileSystemStorage(job.folder)
-    for position, upload in enumerate(uploads):
-        storage.save(str(position), upload)
+    files = job.files
+    try:
+        for position, upload in enumerate(uploads):
+            if hasattr(upload, "temporary_file_path"):
+                files.take(str(position), Path(upload.temporary_file_path()))
+            else:
+                files.write(str(position), b"".join(upload.chunks()))
+    except OSError:
+        files.remove()
+        raise
     return [upload.name or "upload" for upload in uploads]
 
 
-def kept_upload(job: Job, position: int, *, waiting: bool = False) -> Path:
-    return (waiting_folder(job) if waiting else job.folder) / str(position)
-
-
-def waiting_folder(job: Job) -> Path:
-    """For files that outlast their job, since a person has yet to say what becomes of them."""
-    return _uploads() / str(job.key)
+def kept_upload(job: Job, position: int) -> Path:
+    """For the job itself. To read many, fetch `job.files` once."""
+    return job.files.fetch() / str(position)
 
 
 def drop_abandoned_uploads() -> None:
     """Removes what has waited untouched for a day, and what a killed process left."""
+    long_ago = timezone.now() - timedelta(seconds=ABANDONED_SECONDS)
+    abandoned = Job.objects.filter(keeps_files=True, finished_at__lt=long_ago)
+    for job in abandoned:
+        with transaction.atomic():
+            if abandoned.filter(pk=job.pk).update(keeps_files=False):
+                job.files.remove()
     for folder in _uploads().glob("*"):
         with suppress(FileNotFoundError):
             if folder.stat().st_mtime < time.time() - ABANDONED_SECONDS:

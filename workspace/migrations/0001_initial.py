@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                 ('lane', models.CharField(max_length=20)),
                 ('arguments', models.JSONField(default=dict)),
                 ('key', models.UUIDField(default=uuid.uuid4)),
+                ('keeps_files', models.BooleanField(default=False)),
                 ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('succeeded', 'Succeeded'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=20)),
                 ('attempt', models.PositiveIntegerField(default=0)),
                 ('interruptions', models.PositiveIntegerField(default=0)),
@@ -84,7 +85,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['-id'],
-                'indexes': [models.Index(fields=['status', 'lane'], name='workspace_j_status_f6d699_idx')],
+                'indexes': [models.Index(fields=['status', 'lane'], name='workspace_j_status_f6d699_idx'), models.Index(condition=models.Q(('keeps_files', True)), fields=['finished_at'], name='waiting_uploads')],
             },
         ),
     ]

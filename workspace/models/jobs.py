@@ -1,10 +1,10 @@
 import uuid
-from pathlib import Path
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from workspace.files import StoredFolder, stored_folder
 from workspace.models.people import Project, User
 
 
@@ -29,6 +29,9 @@ class Job(models.Model):
     lane = models.CharField(max_length=20)
     arguments = models.JSONField(default=dict)
     key = models.UUIDField(default=uuid.uuid4)
+    """Names its files."""
+    keeps_files = models.BooleanField(default=False)
+    """Its files outlast it, since a person has yet to say what becomes of them."""
 
     status = models.CharField(max_length=20, choices=JobStatus, default=JobStatus.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
@@ -47,7 +50,12 @@ class Job(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        indexes = [models.Index(fields=["status", "lane"])]
+        indexes = [
+            models.Index(fields=["status", "lane"]),
+            models.Index(
+                fields=["finished_at"], condition=models.Q(keeps_files=True), name="waiting_uploads"
+            ),
+        ]
 
     @property
     def unfinished(self) -> bool:
@@ -58,6 +66,6 @@ class Job(models.Model):
         return self.name in settings.JOBS_THAT_MUST_FINISH
 
     @property
-    def folder(self) -> Path:
+    def files(self) -> StoredFolder:
         """Holds the files that were uploaded for the job, until it ends."""
-        return Path(settings.EARMARK_HOME, "jobs", str(self.key))
+        return stored_folder(f"jobs/{self.key}")

@@ -1,8 +1,9 @@
 """Uploads that wait for a preview, and the limits of any upload."""
 
-import os
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from tests.annotation.ingest.folders import ODD_TABLE, outcomes, send, srt, stored, vtt, zipped
 from tests.cast import run_jobs, silence
@@ -77,7 +78,7 @@ def test_discarded_and_abandoned_uploads_leave_no_files(team, settings):
     team.lead.call("delete", Waiting(team, {"talk.vtt": vtt("Hi.")}).path)
     assert left_in(settings) == []
     abandoned = Waiting(team, {"talk.vtt": vtt("Hi.")})
-    os.utime(left_in(settings)[0], (0, 0))
+    Job.objects.update(finished_at=timezone.now() - timedelta(hours=25))
     recent = Waiting(team, {"talk.vtt": vtt("Hi.")})
     drop_abandoned_uploads()
     team.lead.call("get", abandoned.path, status=404)
