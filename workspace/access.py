@@ -19,6 +19,8 @@ class Ability(Enum):
     BELONG = (Role.ANNOTATOR, Role.REVIEWER, Role.LEAD, Role.RESEARCHER)
     READ = (Role.REVIEWER, Role.LEAD, Role.RESEARCHER)
     """See the recordings, everyone's labels and agreement."""
+    REVIEW = (Role.REVIEWER, Role.LEAD)
+    """Review and adjudicate labels, and answer annotators' questions."""
     RESEARCH = (Role.LEAD, Role.RESEARCHER)
     """Plan splits, release, train and score."""
     MANAGE = (Role.LEAD,)
