@@ -3,16 +3,21 @@
 import re
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from workspace.errors import Conflict, Forbidden, Refused
-from workspace.models import Membership, Project, Role, User
+from workspace.models import Identity, Membership, Project, Role, User
 
 USERNAME = re.compile(r"\w[\w.@+-]{0,149}")
 
 
+def projects_not_led_by(lead_id: int) -> QuerySet[Project]:
+    led = Membership.objects.filter(user=lead_id, role=Role.LEAD)
+    return Project.objects.exclude(pk__in=led.values("project"))
+
+
 def leads_every_project_of(lead_id: int, person: User) -> bool:
-    led = Project.objects.filter(memberships__user=lead_id, memberships__role=Role.LEAD)
-    return not person.memberships.exclude(project__in=led).exists()
+    return not person.memberships.filter(project__in=projects_not_led_by(lead_id)).exists()
 
 
 def require_guardian(lead: User, person: User) -> None:
@@ -20,9 +25,16 @@ def require_guardian(lead: User, person: User) -> None:
     if not leads_every_project_of(lead.pk, person):
         raise Forbidden(
             f"{person.username} also belongs to a project that you do not lead, "
-            "so ask whoever runs the server to use `earmark user`.",
+            "so only they can act for their account. Send an invitation, or have them reset by mail.",
             field="username",
         )
+
+
+def checked_name(username: str) -> str:
+    username = User.normalize_username(username.strip())
+    if not USERNAME.fullmatch(username):
+        raise Refused("A name is letters, digits and . @ + - _ with no spaces.", field="username")
+    return username
 
 
 @transaction.atomic
@@ -30,9 +42,7 @@ def add_member(
     project: Project, username: str, role: Role, *, by: User | None = None, only_new: bool = False
 ) -> Membership:
     """Makes the account if it is new, and changes the role of someone who is a member already."""
-    username = User.normalize_username(username.strip())
-    if not USERNAME.fullmatch(username):
-        raise Refused("A name is letters, digits and . @ + - _ with no spaces.", field="username")
+    username = checked_name(username)
     user = User.objects.named(username).first()
     if user is None:
         user = User(username=username)
@@ -46,7 +56,7 @@ def add_member(
     if only_new:
         raise Conflict(f"{user.username} is a member already, as {membership.role}.", field="username")
     if role != Role.LEAD:
-        _keep_a_lead(membership)
+        _step_down(membership)
     membership.role = role
     membership.save()
     return membership
@@ -55,16 +65,27 @@ def add_member(
 @transaction.atomic
 def remove_member(membership: Membership) -> None:
     """Their labels stay. An account left with no project is locked, so that its name is safe to reuse."""
-    _keep_a_lead(membership)
+    _step_down(membership)
     user = membership.user
     membership.delete()
     if not user.memberships.exists():
         user.tokens.all().delete()
+        end_other_ways_in(user)
+        user.email = ""
         user.set_unusable_password()
         user.save()
 
 
-def _keep_a_lead(leaving: Membership) -> None:
+def end_other_ways_in(user: User) -> None:
+    """Whoever was last in the account may have left these behind. Sessions end with the password."""
+    user.tokens.filter(from_command=False).delete()
+    user.resets.all().delete()
+    user.address_checks.all().delete()
+    Identity.objects.filter(user=user).delete()
+
+
+def _step_down(leaving: Membership) -> None:
     leads = Membership.objects.filter(project=leaving.project_id, role=Role.LEAD)
     if list(leads) == [leaving]:
         raise Conflict("A project needs a lead; make someone else a lead first.", field="role")
+    leaving.project.invitations.filter(made_by=leaving.user_id).delete()

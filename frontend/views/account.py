@@ -1,27 +1,17 @@
-"""Signing in, and a person's own pages."""
+"""A person's own pages, and the page of a project's people."""
 
-from django.contrib.auth import login
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
 
-from frontend.views.page import SignedIn, page
-from workspace.api.people import SIGNED_IN_BY_LINK, must_give_current_password
-from workspace.credentials import link_holder
-from workspace.errors import Forbidden
+from frontend.views.entry import ways_in
+from frontend.views.page import InProject, SignedIn, page, project_page, show
+from workspace.access import Ability
+from workspace.api.account import must_give_current_password
+from workspace.models import Role
+from workspace.people import projects_not_led_by
 from workspace.projects import can_create_projects
-
-
-@require_safe
-def sign_in_by_link(request: HttpRequest, key: str) -> HttpResponse:
-    user = link_holder(key)
-    if user is None:
-        raise Forbidden(
-            "This sign-in link no longer works. Sign in with your password, or ask your lead for a new link."
-        )
-    login(request, user)
-    request.session[SIGNED_IN_BY_LINK] = True
-    return redirect("home")
+from workspace.recovery import address_check_for
 
 
 @page
@@ -44,5 +34,30 @@ def account(request: SignedIn) -> HttpResponse:
     context = {
         "tokens": request.user.tokens.order_by("-id"),
         "ask_current": must_give_current_password(request),
+        "connected": hasattr(request.user, "identity"),
+        "unconfirmed": request.user.address_checks.first(),
+        **ways_in(),
     }
     return render(request, "pages/account.html", context)
+
+
+@page
+def confirm_address(request: SignedIn, key: str) -> HttpResponse:
+    context = {"check": address_check_for(request.user, key), "key": key}
+    return render(request, "pages/confirm_address.html", context)
+
+
+@project_page(Ability.MANAGE)
+def people(request: InProject) -> HttpResponse:
+    project = request.membership.project
+    elsewhere = Exists(projects_not_led_by(request.user.pk).filter(memberships__user=OuterRef("user")))
+    members = project.memberships.select_related("user").annotate(elsewhere=elsewhere)
+    return show(
+        request,
+        "people",
+        "people",
+        members=members.order_by("user__username"),
+        invitations=project.invitations.order_by("-id"),
+        roles=Role.choices,
+        **ways_in(),
+    )

@@ -1,6 +1,6 @@
 """What API views share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, get_args
 
 import msgspec
@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Model
+from django.http import HttpRequest, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from django_filters.rest_framework import DjangoFilterBackend
@@ -54,6 +56,16 @@ class Download(Endpoint):
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
         return super().perform_content_negotiation(request, force=True)
+
+
+def attachment(pieces: Iterator[bytes], name: str, content_type: str) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(pieces, content_type=content_type, headers=headers)
+
+
+def origin_of(request: HttpRequest) -> str:
+    """What a link to this server starts with."""
+    return str(settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"))
 
 
 def uploads(request: Request, field: str) -> "list[UploadedFile[bytes]]":

@@ -1,2 +1,3 @@
+from workspace.models.audit import *
 from workspace.models.jobs import *
 from workspace.models.people import *

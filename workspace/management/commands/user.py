@@ -25,7 +25,7 @@ class Command(EarmarkCommand):
         where = project.name if project.pk else f"the new project {project.name}"
         ensure_saved(project)
         user = add_member(project, options.name, Role(options.role)).user
-        _, token = issue_token(user, "Command line")
+        _, token = issue_token(user, "Command line", from_command=True)
         link = sign_in_link(user, last_address())
         self.report(
             {
