@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from secrets import token_hex
 from typing import Any
 
 import requests
@@ -44,9 +45,13 @@ def answers(url: str) -> bool:
 class Member:
     """Signs in with cookies, as a browser and the peer's annotators do."""
 
-    def __init__(self, address: str, sign_in_link: str) -> None:
+    def __init__(self, address: str, link: str, name: str | None = None) -> None:
+        """By a sign-in link, or by an invitation and the name to take."""
         self.address, self.session = address, direct_session()
-        self.session.get(sign_in_link, allow_redirects=False, timeout=PATIENCE_SECONDS).raise_for_status()
+        if name:
+            self.post("invitations/accept/", key=link.split("/")[-2], username=name, password=token_hex())
+        else:
+            self.session.get(link, allow_redirects=False, timeout=PATIENCE_SECONDS).raise_for_status()
         self.session.headers["X-CSRFToken"] = self.session.cookies["csrftoken"]
 
     def call(self, method: str, path: str, **options: Any) -> requests.Response:
@@ -73,8 +78,9 @@ class Member:
         return rows
 
     def add_annotator(self, project: str, name: str) -> "Member":
-        member = self.post(f"projects/{project}/members/", username=name, role="annotator")
-        return Member(self.address, self.post(f"members/{member['id']}/sign-in-link/")["sign_in_link"])
+        return Member(
+            self.address, self.post(f"projects/{project}/invitations/", recipient=name)["link"], name
+        )
 
     def wait_for_job(self, job_id: int) -> Any:
         """Its result."""

@@ -47,5 +47,9 @@ OIDC_NAME = os.environ.get("OIDC_NAME") or urlsplit(OIDC_ISSUER).hostname
 if OIDC_ISSUER:
     if not (OIDC_CLIENT_ID and OIDC_CLIENT_SECRET):
         raise SystemExit("OIDC_ISSUER needs OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
-    if not OIDC_ISSUER.startswith("https://") and urlsplit(OIDC_ISSUER).hostname not in ("127.0.0.1", "localhost", "::1"):
+    if not OIDC_ISSUER.startswith("https://") and urlsplit(OIDC_ISSUER).hostname not in (
+        "127.0.0.1",
+        "localhost",
+        "::1",
+    ):
         raise SystemExit("OIDC_ISSUER must start with https://.")

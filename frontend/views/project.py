@@ -1,4 +1,4 @@
-"""A project's overview, jobs, people and settings."""
+"""A project's overview, jobs and settings."""
 
 from django.db.models import Count, Sum
 from django.http import HttpResponse
@@ -47,12 +47,6 @@ def jobs(request: InProject) -> HttpResponse:
 @project_page(Ability.RESEARCH)
 def job(request: InProject, id: int) -> HttpResponse:
     return show(request, "job", "jobs", job=get_object_or_404(request.membership.project.jobs, pk=id))
-
-
-@project_page(Ability.MANAGE)
-def people(request: InProject) -> HttpResponse:
-    members = request.membership.project.memberships.select_related("user").order_by("user__username")
-    return show(request, "people", "people", members=members, roles=Role.choices)
 
 
 @project_page(Ability.MANAGE)

@@ -69,14 +69,19 @@ def upload(lead, files):
     expect(lead.get_by_text("Stored", exact=True)).to_have_count(len(files), **AFTER_A_JOB)
 
 
-def invite(lead, name):
+def invite(lead, name, visit):
+    """Gives the newcomer's page."""
     go_to(lead, "People")
-    lead.get_by_label("Name").fill(name)
-    press(lead, "Add")
-    lead.get_by_role("row", name=name).get_by_role("button", name="Sign-in link").click()
+    lead.get_by_label("Who to invite").fill(name)
+    press(lead, "Invite")
     link = lead.get_by_role("dialog").get_by_role("textbox").input_value()
     press(lead, "Done")
-    return link
+    newcomer = visit(link)
+    newcomer.get_by_label("Name").fill(name)
+    newcomer.get_by_label("Password").fill("a long and unusual phrase")
+    press(newcomer, "Join")
+    newcomer.wait_for_url("**/projects/streams/")
+    return newcomer
 
 
 def open_queue(lead):
@@ -153,10 +158,9 @@ def test_a_team_goes_from_upload_to_leaderboard(visit, tmp_path):
         server.wait_to_print("Earmark is at")
         lead = visit(home.report("user", "lead", "--project", "streams", "--role", "lead")["sign_in_link"])
         upload(lead, [file for name in TALKS for file in write_talk(tmp_path, name)])
-        links = [invite(lead, name) for name in ("first", "second")]
         open_queue(lead)
 
-        first, second = map(visit, links)
+        first, second = (invite(lead, name, visit) for name in ("first", "second"))
         follow(first, "Start labelling")
         check_that_the_lit_utterance_follows_playback(first)
         check_that_an_abstract_survives_a_reload_and_a_dropped_connection(first)

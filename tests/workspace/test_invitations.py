@@ -13,7 +13,9 @@ from workspace.models import Invitation, User
 
 def test_an_invitation_survives_a_look_and_works_once(team):
     link, browser = invite(team.lead, role="reviewer")["link"], Client()
-    assert key_of(link) not in str([*Invitation.objects.values(), team.lead.open("/projects/streams/people/").text])
+    assert key_of(link) not in str(
+        [*Invitation.objects.values(), team.lead.open("/projects/streams/people/").text]
+    )
     assert [Client().head(link).status_code, Client().get(link).status_code] == [200, 200]
     assert accept(browser, link, "ada").json() == {"username": "ada", "project": "streams"}
     assert browser.get("/api/v1/projects/streams/").json()["role"] == "reviewer"
@@ -64,7 +66,9 @@ def test_an_invitation_ends_when_it_expires_or_is_renewed_or_withdrawn(team):
 
 def test_a_former_lead_cannot_come_back_by_their_own_invitation(team):
     link = invite(team.lead, role="lead")["link"]
-    team.add("successor", "lead").call("post", "projects/streams/members/", {"username": "lead", "role": "reviewer"})
+    team.add("successor", "lead").call(
+        "post", "projects/streams/members/", {"username": "lead", "role": "reviewer"}
+    )
     assert accept(Client(), link, "back").status_code == 404
 
 

@@ -13,7 +13,6 @@ from workspace import credentials
 from workspace.models import PasswordReset, Token, utc_today
 
 
-
 def add(lead, name, role="annotator", project="streams", status=None):
     return lead.call("post", f"projects/{project}/members/", {"username": name, "role": role}, status)
 
@@ -92,7 +91,10 @@ def test_a_reset_link_survives_a_look_and_a_weak_password_and_then_works_once(te
     assert reset(browser, link, "another unusual phrase").status_code == 200
     assert [projects_of(browser), projects_of(before)] == [["streams"], None]
     assert reset(Client(), link).status_code == 404
-    assert [sign_in(Client(), "ada", each).status_code for each in (PASSWORD, "another unusual phrase")] == [400, 302]
+    assert [sign_in(Client(), "ada", each).status_code for each in (PASSWORD, "another unusual phrase")] == [
+        400,
+        302,
+    ]
 
 
 def test_a_reset_link_ends_with_its_time_or_with_the_next_one(team):

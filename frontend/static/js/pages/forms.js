@@ -47,7 +47,7 @@ async function send(form) {
     const reply = await (hasFiles ? sendFiles(form, url) : api(method, url, formJson(form)));
     if (then)
       return location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(reply[name])));
-    if (reveal) showForCopying(reply[reveal], revealNote);
+    if (reveal && reply[reveal]) showForCopying(reply[reveal], revealNote);
     if (done) form.append(element("p", { class: "notice ok", role: "status", "data-outcome": "" }, done));
     else form.reset();
     await refresh();
