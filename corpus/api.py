@@ -28,7 +28,7 @@ class RecordingSerializer(serializers.ModelSerializer[Recording]):
         fields = [
             *("id", "key", "title", "description", "group", "declared_split", "language", "source_url"),
             *("licence", "duration_ms", "utterance_count", "estimated_count", "media_name", "has_media"),
-            "split",
+            *("split", "transcribed_by"),
         ]
 
 

@@ -1,5 +1,7 @@
 """Routes for runs and leaderboards."""
 
+from functools import reduce
+from operator import or_
 from typing import Any, Literal, get_args
 
 from django.db.models import QuerySet
@@ -24,7 +26,7 @@ from models_bench.models import Entry, Run
 from models_bench.registry import TRAINABLE, Task
 from models_bench.run_folder import LEVELS, Level
 from models_bench.runs import NewRun, Training, resume_run, start_run, training_of
-from models_bench.score import AnyScores
+from models_bench.score import SCORINGS
 from workspace.access import Ability, find
 from workspace.api.base import Endpoint, Listing, Pages, struct_field, uploads
 from workspace.api.jobs import JobSerializer
@@ -125,7 +127,7 @@ class ResumeRun(RunEndpoint):
 
 
 class EntrySerializer(serializers.ModelSerializer[Entry]):
-    scores = struct_field(AnyScores)
+    scores = struct_field(reduce(or_, [scoring.scores for scoring in SCORINGS.values()]))
     level = serializers.ChoiceField(LEVELS, allow_null=True)
 
     class Meta:
@@ -136,6 +138,8 @@ class EntrySerializer(serializers.ModelSerializer[Entry]):
 class Scoring(Struct, forbid_unknown_fields=True):
     run: Id | None = None
     """Without it, only the baselines are scored."""
+    baseline: str | None = None
+    """One of those that are scored only on request, such as `untuned`."""
 
 
 class BoardQuery(Struct):
@@ -156,11 +160,13 @@ class Leaderboard(ReleaseEndpoint):
     @extend_schema(request=Scoring, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Score the baselines and any run of the project, as a job."""
-        release, run_id = self.release(), self.body(Scoring).run
+        release, asked = self.release(), self.body(Scoring)
+        run_id = asked.run
         run = find(release.project.runs.all(), self.caller, Ability.RESEARCH, pk=run_id) if run_id else None
         if run and run.job.status != JobStatus.SUCCEEDED:
             raise Conflict(f"{run.name} has not finished.", field="run")
-        return Response(JobSerializer(start_scoring(release, self.caller, run=run)).data, status=202)
+        job = start_scoring(release, self.caller, run=run, baseline=asked.baseline)
+        return Response(JobSerializer(job).data, status=202)
 
 
 class PredictionsFile(serializers.Serializer[None]):

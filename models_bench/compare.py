@@ -11,7 +11,7 @@ from corpus.transcript import Split
 from models_bench.metrics.means import Figure
 from models_bench.registry import Task
 from models_bench.run_folder import Level
-from models_bench.score import SCORERS, evaluate, scorer_for
+from models_bench.score import SCORINGS, evaluate, scorer_for
 from models_bench.systems import Board, board_of, find_run, is_file
 from workspace.errors import Refused
 from workspace.progress import QUIET, Progress
@@ -65,7 +65,7 @@ def compare(
         (run.level for name in names if not is_file(name) and (run := find_run(name))), None
     )
     level = level or board_of(system).level or board_of(against).level
-    ours, theirs = (board_of(name) if _is_summarizer(name) else board_of(name, level) for name in names)
+    ours, theirs = (board_of(name) if _has_no_level(name) else board_of(name, level) for name in names)
     require_one_board(system, ours, against, theirs)
     scorer = scorer_for(ours, release, split)
     results = {name: evaluate(name, scorer, progress) for name in names}
@@ -75,8 +75,8 @@ def compare(
     return paired(ours, *sides)
 
 
-def _is_summarizer(system: str) -> bool:
-    return system != "oracle" and board_of(system).task == "summaries"
+def _has_no_level(system: str) -> bool:
+    return system != "oracle" and board_of(system).level is None
 
 
 def require_one_board(system: str, ours: Board, against: str, theirs: Board) -> None:
@@ -85,7 +85,7 @@ def require_one_board(system: str, ours: Board, against: str, theirs: Board) -> 
 
 
 def paired(board: Board, system: Side, against: Side) -> Comparison:
-    sign = -1 if SCORERS[board.task].lower_is_better else 1
+    sign = -1 if SCORINGS[board.task].scorer.lower_is_better else 1
     gains = [sign * (ours - theirs) for ours, theirs in zip(system.by_item, against.by_item, strict=True)]
     return Comparison(
         system=system.name,

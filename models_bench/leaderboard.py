@@ -18,11 +18,11 @@ from corpus.transcript import Utterance
 from models_bench.compare import Comparison, Side, paired, require_one_board
 from models_bench.metrics.means import Figure
 from models_bench.models import Entry, Origin, Run, ScoredItem
-from models_bench.registry import BASELINES, Task
+from models_bench.registry import BASELINE_NAMES, BASELINES, Task, is_baseline
 from models_bench.run_folder import Level
-from models_bench.score import SCORERS, evaluate, scorer_for
+from models_bench.score import BOARDS, SCORINGS, evaluate, scorer_for
 from models_bench.scorer import Mark, Result
-from models_bench.systems import BOARDS, Board, board_of
+from models_bench.systems import Board, board_of
 from workspace.errors import Refused
 from workspace.jobs.lifecycle import submit_job
 from workspace.jobs.uploads import keep_uploads, kept_upload
@@ -39,9 +39,9 @@ class Example(Struct, kw_only=True):
     last: int
     start_ms: int
     figure: float
-    """The headline figure for this alone: F1 at 5 utterances, F1 at 3 phrases, or Pk."""
+    """The task's headline figure for this alone, such as F1 at 5 utterances."""
     utterances: list[Utterance]
-    """Empty for boundaries, where they would be the whole recording."""
+    """Empty where they would be the whole recording."""
     reference: list[Mark]
     predicted: list[Mark]
 
@@ -53,11 +53,19 @@ def start_scoring(
     run: Run | None = None,
     upload: "UploadedFile[bytes] | None" = None,
     level: Level | None = None,
+    baseline: str | None = None,
 ) -> Job:
-    """Scores the run or the uploaded predictions, and always any baseline that a leaderboard lacks."""
+    """Scores the run or the uploaded predictions, and any baseline that a leaderboard lacks.
+
+    A baseline that is scored only on request must be named.
+    """
     require_ready(release)
     job = Job(project=release.project, started_by=by, name="score", arguments={"release": release.pk})
-    what = "the baselines"
+    what = baseline or "the baselines"
+    if baseline:
+        if not is_baseline(baseline):
+            raise Refused(f"Choose a baseline from {', '.join(BASELINE_NAMES)}.", field="baseline")
+        job.arguments["baseline"] = baseline
     if run:
         job.arguments["run"], what = run.pk, run.name
     elif upload:
@@ -79,11 +87,16 @@ def score_job(job: Job, progress: Progress) -> dict[str, int]:
 
     rows = row_counts(read_manifest(release.folder))
     for board in BOARDS:
-        for name in BASELINES[board.task] if rows[board.table]["test"] else ():
-            enter(board, Origin.BASELINE, name, name, name)
+        for name, baseline in BASELINES.get(board.task, {}).items():
+            if rows[board.source]["test"] and (
+                not baseline.on_request or name == job.arguments.get("baseline")
+            ):
+                enter(board, Origin.BASELINE, name, name, name)
         scorer.cache_clear()
     if "run" in job.arguments:
         run = job.project.runs.get(pk=job.arguments["run"])
+        if run.board not in BOARDS:
+            return {"release": release.pk}
         origin, key, name, system = Origin.RUN, run.pk, run.name, str(run.folder)
     elif "upload" in job.arguments:
         origin, key, name, system = Origin.UPLOAD, job.pk, job.arguments["upload"], str(kept_upload(job, 0))
@@ -108,7 +121,7 @@ def _store(release: Release, entry: Entry, result: Result) -> None:
     # Locking the release makes a second job wait here, and then find the entry.
     if _entered(Release.objects.select_for_update().only("id").get(pk=release.pk), entry):
         return
-    scorer = SCORERS[entry.board.task]
+    scorer = SCORINGS[entry.board.task].scorer
     headline = result.figures[scorer.headline].value or 0.0
     entry.project, entry.release = release.project, release
     entry.merit = -headline if scorer.lower_is_better else headline
@@ -146,12 +159,13 @@ def _side(entry: Entry) -> Side:
 
 
 def ranked_items(entry: Entry, order: Literal["worst", "best"]) -> QuerySet[ScoredItem]:
-    lowest_first = (order == "best") == SCORERS[entry.board.task].lower_is_better
+    lowest_first = (order == "best") == SCORINGS[entry.board.task].scorer.lower_is_better
     return entry.items.select_related("recording").order_by("figure" if lowest_first else "-figure", "id")
 
 
 def examples(entry: Entry, items: Iterable[ScoredItem]) -> list[Example]:
     transcript = cache(utterances_of)
+    shows_transcript = SCORINGS[entry.board.task].errors == "transcript"
     found = []
     for item in items:
         utterances = transcript(item.recording)
@@ -170,7 +184,7 @@ def examples(entry: Entry, items: Iterable[ScoredItem]) -> list[Example]:
                 last=item.last,
                 start_ms=utterances[item.first].start_ms,
                 figure=item.figure,
-                utterances=[] if entry.task == "boundaries" else utterances[item.first : item.last + 1],
+                utterances=utterances[item.first : item.last + 1] if shows_transcript else [],
                 reference=reference,
                 predicted=predicted,
             )

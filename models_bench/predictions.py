@@ -3,13 +3,14 @@
 import codecs
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from models_bench.registry import Task
+from models_bench.registry import TASKS, Task
 from workspace.errors import Refused
+from workspace.wording import listed
 
 Position = Annotated[int, Meta(ge=0)]
 
@@ -48,20 +49,33 @@ class KeyphrasePrediction(SegmentPrediction, kw_only=True):
     """Best first."""
 
 
-Row = TypeVar("Row", bound=ClipPrediction | SegmentPrediction)
+class TeaserPrediction(Struct):
+    recording: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"the teaser of {self.recording}"
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str:
+        """What the row is for. No two rows of a file may share it."""
+
+
+Row = TypeVar("Row", bound=Named)
 Shape = TypeVar("Shape")
 
 
 def task_of_file(path: Path) -> Task:
     """What the first row predicts."""
     for number, fields in _lines(path, dict[str, Any]):
-        if "clip" in fields or "extract" in fields:
-            return "summaries"
-        if "keyphrases" in fields:
-            return "keyphrases"
-        if "first" in fields:
-            return "boundaries"
-        raise Refused(f"{path}, line {number}: expected `clip` and `extract`, or `first`.")
+        for task, row in TASKS.items():
+            if fields.keys() & row.fields:
+                return task
+        known = listed((f"`{field}`" for row in TASKS.values() for field in row.fields), last="or")
+        raise Refused(f"{path}, line {number}: expected {known}.")
     raise Refused(f"{path} holds no predictions.")
 
 

@@ -5,8 +5,8 @@ A trainable model is a package with three modules:
 - `settings` needs no torch. Its `PRESETS` maps `default` and `paper` to a Struct of settings. Where
   several models share a package, it maps each model's name to such a map: `PRESETS["t5"]["default"]`.
 - `training:train(plan, release, out, progress)` returns `provenance.run_record(…)`.
-- By task: `summarizer:load` gives a `Summarizer`, `extractor:load(folder)` an `Extractor`, and
-  `boundaries:load(folder)` a `Segmenter`.
+- By task: `summarizer:load` gives a `Summarizer`, `extractor:load(folder)` an `Extractor`,
+  `boundaries:load(folder)` a `Segmenter`, and `writer:load(run, folder)` a `Writer`.
 """
 
 from importlib.util import find_spec
@@ -22,15 +22,34 @@ from workspace.wording import listed
 
 MODELS_EXTRA = ("torch", "transformers", "safetensors")
 
-Task = Literal["summaries", "keyphrases", "boundaries"]
+Task = Literal["summaries", "keyphrases", "boundaries", "teasers"]
+
+
+class TaskRow(Struct, frozen=True):
+    """The rest of a task is in the module of its name in `models_bench.tasks`."""
+
+    table: str | None
+    """The release's table that it is scored against. None for a task with levels, which each have one."""
+    fields: tuple[str, ...]
+    """A file of predictions is for the first task that has one of its fields here."""
+
+
+TASKS: dict[Task, TaskRow] = {
+    "summaries": TaskRow("summaries", ("clip", "extract")),
+    "keyphrases": TaskRow(None, ("keyphrases",)),
+    "boundaries": TaskRow(None, ("first",)),
+    "teasers": TaskRow("recordings", ("text",)),
+}
 
 
 class Baseline(Struct, frozen=True):
     function: str
-    """`module:name` of a `Summarizer`, an `Extractor` or a `Segmenter`."""
+    """`module:name` of what a run of that task loads as."""
     description: str
     learns: bool = False
     """Then the function takes a release and a level, and gives one of those."""
+    on_request: bool = False
+    """It downloads a model or takes minutes, so a leaderboard scores it only when asked to."""
 
 
 class Trainable(Struct, frozen=True):
@@ -53,7 +72,7 @@ class Trainable(Struct, frozen=True):
         return tuple(self.preset_settings)
 
 
-_SUMMARIZE, _KEYPHRASE = "models_bench.summarize", "models_bench.keyphrase"
+_SUMMARIZE, _KEYPHRASE, _TEASER = "models_bench.summarize", "models_bench.keyphrase", "models_bench.teaser"
 
 BASELINES: dict[Task, dict[str, Baseline]] = {
     "summaries": {
@@ -72,6 +91,12 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
     "boundaries": {
         "no-boundary": Baseline(f"{_KEYPHRASE}.baselines:no_boundary", "The whole recording as one segment"),
         "even": Baseline(f"{_KEYPHRASE}.baselines:even", "Evenly spaced, as often as in training", True),
+    },
+    "teasers": {
+        "first-words": Baseline(f"{_TEASER}.baselines:first_words", "The first 50 words"),
+        "untuned": Baseline(
+            f"{_TEASER}.baselines:untuned", "The default's base model, as it comes", on_request=True
+        ),
     },
 }
 BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() for name in baselines))
@@ -92,6 +117,7 @@ TRAINABLE = {
         "Proposes where segments start",
         needs=("lightgbm", "sklearn"),
     ),
+    "teaser": Trainable("teasers", _TEASER, "Writes a recording's description", needs=("lightgbm",)),
 }
 
 
@@ -100,19 +126,23 @@ def is_baseline(name: str) -> bool:
 
 
 def trainable(model: str) -> Trainable:
+    if model in TRAINABLE:
+        return TRAINABLE[model]
     if is_baseline(model):
         raise Refused(f"{model} is a baseline and needs no training: score it by name.", field="model")
-    if model not in TRAINABLE:
-        raise Refused(f"There is no model named {model}; choose from {', '.join(TRAINABLE)}.", field="model")
-    return TRAINABLE[model]
+    raise Refused(f"There is no model named {model}; choose from {', '.join(TRAINABLE)}.", field="model")
 
 
 def level_of(model: str, level: Level | None) -> Level | None:
-    """The level that a model trains at: paragraphs unless told, and none for a summarizer."""
-    if trainable(model).task != "summaries":
+    return level_for(trainable(model).task, model, level)
+
+
+def level_for(task: Task, system: str, level: Level | None) -> Level | None:
+    """Paragraphs unless told, and none for a task without levels."""
+    if TASKS[task].table is None:
         return level or "paragraphs"
     if level:
-        raise Refused(f"{model} summarizes clips, so it takes no level.", field="level")
+        raise Refused(f"{system} gives {task}, so it takes no level.", field="level")
     return None
 
 

@@ -1,27 +1,20 @@
 """Scores a baseline, a run or a file of predictions against a release's reference labels."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from annotation.releases.format import read_manifest, read_table, row_counts
 from corpus.transcript import Split
-from models_bench.keyphrase.boundary_scoring import BoundaryScorer, BoundaryScores
-from models_bench.keyphrase.scoring import KeyphraseScorer, KeyphraseScores
-from models_bench.registry import Task
-from models_bench.run_folder import Level, RunRecord, SeenRecording
-from models_bench.scorer import Result, Scorer
-from models_bench.summarize.scoring import SummaryScorer, SummaryScores
-from models_bench.systems import BOARDS, Board, board_of, find_run, is_file
+from models_bench.registry import BASELINES, TASKS
+from models_bench.run_folder import LEVELS, Level, RunRecord, SeenRecording
+from models_bench.scorer import Result, Scorer, Scores
+from models_bench.systems import Board, board_of, find_run, is_file
+from models_bench.tasks.task import scorings
 from workspace.errors import Refused
 from workspace.progress import QUIET, Progress
 
-AnyScores = SummaryScores | KeyphraseScores | BoundaryScores
-
-SCORERS: dict[Task, type[Scorer[Any]]] = {
-    "summaries": SummaryScorer,
-    "keyphrases": KeyphraseScorer,
-    "boundaries": BoundaryScorer,
-}
+SCORINGS = scorings()
+BOARDS = [Board(task, level) for task in SCORINGS for level in ([None] if TASKS[task].table else LEVELS)]
 
 
 def score(
@@ -31,24 +24,24 @@ def score(
     level: Level | None = None,
     split: Split = "test",
     progress: Progress = QUIET,
-) -> AnyScores:
+) -> Scores:
     if system == "oracle" and level is None:
         rows = row_counts(read_manifest(release))
-        level = next((board.level for board in BOARDS if rows[board.table][split]), None)
-    return cast(
-        AnyScores, evaluate(system, scorer_for(board_of(system, level), release, split), progress).scores
-    )
+        boards = [board for board in BOARDS if system in BASELINES.get(board.task, ())]
+        level = next((board.level for board in boards if rows[board.source][split]), None)
+    return evaluate(system, scorer_for(board_of(system, level), release, split), progress).scores
 
 
 def scorer_for(board: Board, release: Path, split: Split = "test") -> Scorer[Any]:
-    return SCORERS[board.task](release, board.level, split)
+    if board.task not in SCORINGS:
+        raise Refused(f"A release holds nothing to score {board} against; use `earmark predict`.")
+    return SCORINGS[board.task].scorer(release, board.level, split)
 
 
 def evaluate(system: str, scorer: Scorer[Any], progress: Progress = QUIET) -> Result:
     if not scorer.recordings:
-        where = "" if isinstance(scorer, SummaryScorer) else f" among its {scorer.level}"
         raise Refused(
-            f"The release's {scorer.split} split has no {scorer.needs}{where}; label some and release again."
+            f"The release's {scorer.split} split has no {scorer.lacks}; add some and release again."
         )
     if is_file(system):
         return scorer.measure(system, scorer.read(Path(system)))

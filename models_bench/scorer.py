@@ -23,7 +23,7 @@ class Scores(Struct, kw_only=True, tag_field="task"):
 
 
 class Mark(Struct, omit_defaults=True):
-    """A phrase, a picked utterance or the start of a segment, from the reference or from a system."""
+    """A phrase, a stretch of text, a picked utterance or a segment's start, from either side."""
 
     matched: bool
     """Whether the other side has it too."""
@@ -66,6 +66,7 @@ class Scorer(ABC, Generic[Answer]):
     def __init__(self, release: Path, level: Level | None, split: Split) -> None:
         self.release, self.split = release, split
         self.level: Level = level or "paragraphs"
+        self.lacks = f"{self.needs} among its {level}" if level else self.needs
 
     @property
     @abstractmethod

@@ -10,13 +10,15 @@ from models_bench.predictions import task_of_file
 from models_bench.registry import (
     BASELINE_NAMES,
     BASELINES,
+    TASKS,
     TRAINABLE,
     Task,
     is_baseline,
+    level_for,
     require_installed,
     trainable,
 )
-from models_bench.run_folder import LEVELS, Level, RunRecord, read_run
+from models_bench.run_folder import Level, RunRecord, read_run
 from workspace.errors import Refused
 
 
@@ -28,17 +30,16 @@ class Board(Struct, frozen=True):
 
     @property
     def table(self) -> str:
-        """The release's table that holds its reference labels."""
-        return self.level or "summaries"
+        """The name that its leaderboard is listed under. The boards of one level share it."""
+        return self.level or self.task
+
+    @property
+    def source(self) -> str:
+        """The release's table that holds its references."""
+        return TASKS[self.task].table or self.table
 
     def __str__(self) -> str:
         return f"{self.level.removesuffix('s')} {self.task}" if self.level else self.task
-
-
-BOARDS = (
-    Board("summaries"),
-    *(board for level in LEVELS for board in (Board("keyphrases", level), Board("boundaries", level))),
-)
 
 
 def is_file(system: str) -> bool:
@@ -52,9 +53,13 @@ def find_run(system: str) -> RunRecord | None:
     if Path(system).exists():
         return read_run(Path(system))
     if system in TRAINABLE:
-        raise Refused(f"{system} must be trained first: run `earmark train`, then name the run's folder.")
+        raise _untrained(system)
     names = ", ".join(BASELINE_NAMES)
     raise Refused(f"{system} is not a baseline ({names}), and no such folder or file exists.")
+
+
+def _untrained(model: str) -> Refused:
+    return Refused(f"{model} must be trained first: run `earmark train`, then name the run's folder.")
 
 
 def board_of(system: str, level: Level | None = None) -> Board:
@@ -66,14 +71,13 @@ def board_of(system: str, level: Level | None = None) -> Board:
         if level not in (None, run.level):
             raise Refused(f"{system} was trained for {board}, not for {level}.", field="level")
         return board
+    elif level and system in TRAINABLE and TASKS[TRAINABLE[system].task].table is None:
+        # One name may be a baseline of one task and a model to train for another.
+        raise _untrained(system)
     else:
         tasks = [task for task, baselines in BASELINES.items() if system in baselines]
         task = tasks[-1 if level else 0]
-    if task != "summaries":
-        return Board(task, level or "paragraphs")
-    if level:
-        raise Refused(f"{system} summarizes clips, so it takes no level.", field="level")
-    return Board(task)
+    return Board(task, level_for(task, system, level))
 
 
 def load_baseline(name: str, board: Board, release: Path | None) -> Any:

@@ -138,6 +138,12 @@ class RecordingRow(Struct):
     chitchat_clips: list[int]
     abstracts: list[RecordingAbstractRow]
     utterances: list[ReleasedUtterance]
+    transcribed_by: str = ""
+    """The model that made `utterances`, where one is known to have."""
+    recognised_by: str = ""
+    """The model that made `recognised`."""
+    recognised: list[ReleasedUtterance] = []
+    """What a speech recogniser heard, beside `utterances`. No label points at these."""
 
 
 class ReleasedFile(Struct, omit_defaults=True):

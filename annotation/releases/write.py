@@ -14,7 +14,7 @@ from annotation.releases.accepted import accepted_work
 from annotation.releases.description import Description
 from annotation.releases.media import MediaCopies
 from corpus.models import Recording
-from corpus.recordings import decode_utterances, in_order
+from corpus.recordings import Recognised, decode_utterances, in_order, recognised_of
 from corpus.selection import Filters, Selection, require_clips, select
 from corpus.splits import place_recordings
 from corpus.transcript import Split, number_speakers
@@ -78,6 +78,7 @@ def _write_folder(
     recordings = sorted(
         (each for each in project.recordings.all() if each.pk in splits), key=attrgetter("key")
     )
+    recognised = set(project.recordings.filter(recognised__isnull=False).values_list("pk", flat=True))
     with Tables(folder, ROW_SHAPES) as tables:
         for done, recording in enumerate(recordings):
             progress.advance("Writing the release", done, len(recordings))
@@ -88,11 +89,11 @@ def _write_folder(
                 tables.add(kind.table, split, rows)
                 description.add_labels(kind.name, recording.key, labels[recording.pk, kind.name], rows)
             media = copies.copy(recording) if options.media else ""
-            tables.add(
-                RECORDINGS,
-                split,
-                [_recording_row(recording, split, media, releasing, abstracts[recording.pk])],
-            )
+            heard = recognised_of(recording) if recording.pk in recognised else Recognised("", [])
+            if options.replace_speakers:
+                number_speakers(heard.utterances)
+            row = _recording_row(recording, split, media, releasing, abstracts[recording.pk], heard)
+            tables.add(RECORDINGS, split, [row])
             description.add_recording(recording, split)
         files = tables.finish() | copies.files
 
@@ -137,6 +138,7 @@ def _recording_row(
     media: str,
     releasing: Releasing,
     abstracts: list[layout.RecordingAbstractRow],
+    heard: Recognised,
 ) -> layout.RecordingRow:
     return layout.RecordingRow(
         id=recording.key,
@@ -154,4 +156,7 @@ def _recording_row(
         chitchat_clips=releasing.chitchat_clips,
         abstracts=abstracts,
         utterances=releasing.utterances,
+        transcribed_by=recording.transcribed_by,
+        recognised_by=heard.by,
+        recognised=list(map(layout.ReleasedUtterance.of, heard.utterances)),
     )

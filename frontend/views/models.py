@@ -1,7 +1,5 @@
 """The leaderboards, the page of a run, the paired comparison and the error browser."""
 
-from typing import Literal
-
 import msgspec
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -21,9 +19,9 @@ from models_bench.models import Entry, Origin
 from models_bench.registry import BASELINES, TRAINABLE
 from models_bench.run_folder import CurvePoint
 from models_bench.runs import training_of
-from models_bench.score import SCORERS
-from models_bench.systems import BOARDS, Board
+from models_bench.score import BOARDS, SCORINGS
 from workspace.access import Ability
+from workspace.errors import Refused
 from workspace.models import JobStatus
 from workspace.shapes import Id
 
@@ -33,7 +31,7 @@ EXAMPLES_A_PAGE = 10
 
 class LeaderboardQuery(Struct):
     release: Id | None = None
-    table: Literal["summaries", "paragraphs", "chapters"] | None = None
+    table: str | None = None
 
 
 class ComparisonQuery(Struct):
@@ -49,11 +47,15 @@ def models(request: InProject) -> HttpResponse:
         return show(request, "models", "models")
     rows = row_counts(msgspec.convert(release.manifest, Manifest))
     tables = list(dict.fromkeys(board.table for board in BOARDS))
-    with_rows = [each for each in tables if rows[each]["test"]]
+    with_rows = [board.table for board in BOARDS if rows[board.source]["test"]]
     table = asked.table or (with_rows or tables)[0]
+    if table not in tables:
+        raise Refused(f"Choose a leaderboard from {', '.join(tables)}.", field="table")
     boards = [board for board in BOARDS if board.table == table]
     level, entries = boards[0].level, list(leaderboard(release, table=table))
-    trainable = {name: model for name, model in TRAINABLE.items() if Board(model.task, level) in boards}
+    tasks = {board.task: SCORINGS[board.task] for board in boards}
+    trainable = {name: model for name, model in TRAINABLE.items() if model.task in tasks}
+    entered = {entry.key for entry in entries if entry.origin == Origin.BASELINE}
     runs = project.runs.select_related("job", "release").defer("release__manifest")
     latest_scoring = project.jobs.filter(name="score", arguments__release=release.pk).first()
     return show(
@@ -65,15 +67,28 @@ def models(request: InProject) -> HttpResponse:
         tables=tables,
         table=table,
         level=level,
-        rows=rows[table],
-        boards={board.task: [each for each in entries if each.task == board.task] for board in boards},
+        tasks=tasks,
+        needs=tasks[boards[0].task].scorer.needs,
+        boards=[
+            (task, scoring, [each for each in entries if each.task == task])
+            for task, scoring in tasks.items()
+        ],
+        # A scoring that has ended would have entered the baselines.
+        has_nothing_to_score=table not in with_rows
+        or (latest_scoring and latest_scoring.status == JobStatus.SUCCEEDED),
+        on_request={
+            name: baseline
+            for task in tasks
+            for name, baseline in BASELINES.get(task, {}).items()
+            if baseline.on_request and name not in entered
+        },
         has_entries=bool(entries),
         baselines=BASELINES,
         scored_runs={int(entry.key) for entry in entries if entry.origin == Origin.RUN},
         trainable=trainable,
         presets=list(dict.fromkeys(preset for model in trainable.values() for preset in model.presets)),
         paragraph_baselines=PARAGRAPH_BASELINES,
-        runs=runs.filter(level=level)[:RUNS_SHOWN],
+        runs=runs.filter(level=level, model__in=trainable)[:RUNS_SHOWN],
         scoring=latest_scoring if latest_scoring and latest_scoring.status != JobStatus.SUCCEEDED else None,
     )
 
@@ -140,6 +155,7 @@ def _with_bars(differences: list[Difference]) -> list[tuple[Difference, list[flo
 @project_page(Ability.RESEARCH)
 def errors(request: InProject, id: int) -> HttpResponse:
     entry, order = _entry(request, id), query(request, ExampleQuery).order
+    view = SCORINGS[entry.board.task].errors
     page = Paginator(ranked_items(entry, order), EXAMPLES_A_PAGE).get_page(request.GET.get("page"))
     return show(
         request,
@@ -148,6 +164,8 @@ def errors(request: InProject, id: int) -> HttpResponse:
         entry=entry,
         scorer=_words(entry),
         order=order,
+        view=view,
+        sides="parts/wording.html" if view == "wording" else "parts/marks.html",
         page=page,
         examples=[(example, marked_lines(example)) for example in examples(entry, page)],
     )
@@ -159,5 +177,5 @@ def _entry(request: InProject, id: int) -> Entry:
 
 
 def _words(entry: Entry) -> dict[str, object]:
-    scorer = SCORERS[entry.board.task]
+    scorer = SCORINGS[entry.board.task].scorer
     return {"noun": scorer.noun, "headline": scorer.headline, "lower_is_better": scorer.lower_is_better}

@@ -11,7 +11,7 @@ from workspace.command import EarmarkCommand
 
 
 class Command(EarmarkCommand):
-    help = "Print a transcript's extracts, keyphrases or segments, as JSON lines."
+    help = "Print a transcript's extracts, keyphrases, segments or teaser, as JSON lines."
     example = "earmark predict runs/first talk.vtt > predictions.jsonl"
     needs_database = False
     reports = False
@@ -31,6 +31,9 @@ class Command(EarmarkCommand):
         parser.add_argument(
             "--clip-seconds", metavar="N", type=int, help="a clip's length (the run's, or 300)"
         )
+        parser.add_argument(
+            "--transcript-alone", action="store_true", help="write teasers without the titles and groups"
+        )
         parser.add_argument("--language", default="en", help="for a file that states none (%(default)s)")
 
     def run(self, options: argparse.Namespace) -> None:
@@ -42,6 +45,7 @@ class Command(EarmarkCommand):
             segmenter=options.segmenter,
             utterances=options.utterances,
             clip_seconds=options.clip_seconds,
+            transcript_alone=options.transcript_alone,
             progress=self.progress,
         ):
             self.stdout.write(msgspec.json.encode(prediction).decode())

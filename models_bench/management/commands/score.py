@@ -3,15 +3,13 @@ from pathlib import Path
 
 from django.core.management.base import CommandParser
 
-from annotation.agreement.estimate import Estimate
 from corpus.transcript import SPLITS
 from models_bench.compare import Comparison, compare
-from models_bench.keyphrase.boundary_scoring import BoundaryScores
-from models_bench.keyphrase.scoring import KeyphraseScores
 from models_bench.registry import BASELINE_NAMES
 from models_bench.run_folder import LEVELS
-from models_bench.score import SCORERS, AnyScores, score
-from models_bench.summarize.scoring import SummaryScores
+from models_bench.score import SCORINGS, score
+from models_bench.scorer import Scores
+from models_bench.tasks.task import percent
 from workspace.command import EarmarkCommand, table
 from workspace.wording import counted
 
@@ -44,69 +42,22 @@ class Command(EarmarkCommand):
             self.report(scores, _describe(scores))
 
 
-def _describe(scores: AnyScores) -> str:
-    match scores:
-        case SummaryScores():
-            scored, lines = counted(scores.clips, "clip"), _summaries(scores)
-        case KeyphraseScores():
-            scored, lines = counted(scores.all.segments, scores.level.removesuffix("s")), _keyphrases(scores)
-        case BoundaryScores():
-            scored, lines = (
-                f"the {scores.level} of {counted(scores.recordings, 'recording')}",
-                _boundaries(scores),
-            )
+def _describe(scores: Scores) -> str:
+    describe = next(each.describe for each in SCORINGS.values() if isinstance(scores, each.scores))
+    scored, lines = describe(scores)
     if scores.missing_predictions:
         lines.append(f"With no prediction, and counted as wrong: {scores.missing_predictions}.")
     heading = f"{scores.system} on {scored} of the {scores.split} split, in percent with 95% intervals."
-    return "\n".join([heading, "", *lines])
-
-
-def _summaries(scores: SummaryScores) -> list[str]:
-    rows = [
-        (k, _percent(at.precision), _percent(at.recall), _percent(at.f1), f"{at.words.value:.0f}")
-        for k, at in scores.at.items()
-    ]
-    lines = [
-        table(("Utterances", "Precision", "Recall", "F1", "Words"), rows),
-        "",
-        f"ROUGE-1  {_percent(scores.rouge1)}",
-        f"ROUGE-2  {_percent(scores.rouge2)}",
-        f"ROUGE-L  {_percent(scores.rougeL)}",
-    ]
-    if scores.clips_without_abstract:
-        lines.append(f"Clips with no abstract, left out of ROUGE: {scores.clips_without_abstract}.")
-    return lines
-
-
-def _keyphrases(scores: KeyphraseScores) -> list[str]:
-    rows = [
-        (f"{name} at {cutoff}", kind.segments, _percent(at.precision), _percent(at.recall), _percent(at.f1))
-        for name, kind in {"all": scores.all, "present": scores.present, "absent": scores.absent}.items()
-        for cutoff, at in kind.at.items()
-    ]
-    lines = [table(("Phrases", "Segments", "Precision", "Recall", "F1"), rows)]
-    if scores.segments_without_keyphrases:
-        lines += ["", f"Segments with no reference phrase, left out: {scores.segments_without_keyphrases}."]
-    return lines
-
-
-def _boundaries(scores: BoundaryScores) -> list[str]:
-    return [
-        f"Pk          {_percent(scores.pk)}",
-        f"WindowDiff  {_percent(scores.window_diff)}",
-        "",
-        f"Lower is better. A recording gets {scores.segments.value:.1f} segments, "
-        f"and has {scores.reference_segments:.1f} in the reference.",
-    ]
+    return "\n".join([heading, "", *(line if isinstance(line, str) else table(*line) for line in lines)])
 
 
 def _describe_comparison(comparison: Comparison) -> str:
-    scorer = SCORERS[comparison.task]
+    scorer = SCORINGS[comparison.task].scorer
     rows = [
         (
             each.figure,
-            *map(_percent, (each.system, each.against)),
-            _percent(each.difference, "+"),
+            *map(percent, (each.system, each.against)),
+            percent(each.difference, "+"),
             each.verdict,
         )
         for each in comparison.differences
@@ -119,12 +70,3 @@ def _describe_comparison(comparison: Comparison) -> str:
             f"ties on {comparison.ties:,} and loses on {comparison.losses:,}.",
         ]
     )
-
-
-def _percent(figure: Estimate, sign: str = "") -> str:
-    if figure.value is None:
-        return "none"
-    if figure.low is None or figure.high is None:
-        return f"{100 * figure.value:{sign}.1f}"
-    value, low, high = (f"{100 * share:{sign}.1f}" for share in (figure.value, figure.low, figure.high))
-    return f"{value} ({low}{' to ' if sign else '–'}{high})"

@@ -1,0 +1,85 @@
+"""Writes teasers with a finished run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from corpus.text.language import language
+from models_bench.model_files import load_parts
+from models_bench.pretrained import language_warning
+from models_bench.run_folder import RunRecord
+from models_bench.seq2seq.tuning import load_tuned
+from models_bench.teaser.assembly import assemble
+from models_bench.teaser.baselines import first_words
+from models_bench.teaser.names import NameCheck, Vocabulary
+from models_bench.teaser.reading import digest, opening
+from models_bench.teaser.salience import Salience, Tallies, Wording
+from models_bench.teaser.settings import Settings
+from models_bench.teaser.talks import Talk, Writer, in_form
+from workspace.progress import Progress
+from workspace.wording import counted
+
+SAMPLING = {"do_sample": True, "top_k": 20, "temperature": 0.7}
+
+
+class Learned(Struct):
+    """What a run holds beside its weights."""
+
+    vocabulary: Vocabulary
+    tallies: Tallies | None
+
+
+class TeaserWriter:
+    def __init__(self, run: RunRecord, folder: Path) -> None:
+        self._settings = msgspec.convert(run.settings, Settings)
+        self._model = load_tuned(run, folder, self._settings)
+        learned, _ = load_parts(folder, Learned)
+        self._names = NameCheck(learned.vocabulary)
+        self._salience = Salience(learned.tallies) if learned.tallies else None
+
+    def __call__(self, talks: Sequence[Talk], progress: Progress) -> list[str]:
+        if warning := language_warning(self._settings.base_model, {talk.language for talk in talks}):
+            progress.log(warning)
+        if not self._settings.title_and_group:
+            talks = [talk.transcript_alone() for talk in talks]
+        shown = [in_form(talk, self._settings.form) for talk in talks]
+        teasers = list(map(self.teaser, shown, self.drafts(shown, progress)))
+        if unwritten := teasers.count(""):
+            progress.log(
+                f"No draft kept to the words of {counted(unwritten, 'talk')}, whose opening stands in."
+            )
+        teasers = [
+            teaser or first for teaser, first in zip(teasers, first_words(shown, progress), strict=True)
+        ]
+        # Cleaning took the accents off the speaker's name.
+        return [
+            teaser.replace(read.group, talk.group) if read.group else teaser
+            for teaser, read, talk in zip(teasers, shown, talks, strict=True)
+        ]
+
+    def drafts(self, talks: Sequence[Talk], progress: Progress) -> list[list[str]]:
+        settings, salience, each = self._settings, self._salience, self._settings.drafts
+        if salience and settings.reads == "digest":
+            inputs = [digest(talk, salience, settings.input_tokens) for talk in talks]
+        else:
+            inputs = [opening(talk, settings.input_tokens) for talk in talks]
+        decoding = settings.restraints | (SAMPLING | {"num_return_sequences": each} if each > 1 else {})
+        written = self._model.write_texts(inputs, progress, what="talks", **decoding)
+        return [written[first : first + each] for first in range(0, len(written), each)]
+
+    def teaser(self, talk: Talk, drafts: Sequence[str]) -> str:
+        """Empty where no sentence may stand, or where the talk has no words to go by."""
+        spoken = language(talk.language)
+        sentences = [spoken.sentences(draft) for draft in drafts]
+        allowed = self._names.grounded(dict.fromkeys(each for draft in sentences for each in draft), talk)
+        # A draft that ran out of tokens ends in part of a sentence.
+        allowed = [each for each in allowed if spoken.ends_sentence(each)] or allowed
+        if self._salience and len(drafts) > 1:
+            allowed = assemble(sentences, allowed, Wording(talk), self._salience)
+        return spoken.join(allowed) if talk.utterances else ""
+
+
+def load(run: RunRecord, folder: Path) -> Writer:
+    return TeaserWriter(run, folder)
