@@ -50,6 +50,8 @@ class Baseline(Struct, frozen=True):
     """Then the function takes a release and a level, and gives one of those."""
     on_request: bool = False
     """It downloads a model or takes minutes, so a leaderboard scores it only when asked to."""
+    needs: tuple[str, ...] = ()
+    """Modules of the `models` extra that it imports."""
 
 
 class Trainable(Struct, frozen=True):
@@ -95,7 +97,10 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
     "teasers": {
         "first-words": Baseline(f"{_TEASER}.baselines:first_words", "The first 50 words"),
         "untuned": Baseline(
-            f"{_TEASER}.baselines:untuned", "The default's base model, as it comes", on_request=True
+            f"{_TEASER}.baselines:untuned",
+            "The default's base model, as it comes",
+            on_request=True,
+            needs=MODELS_EXTRA,
         ),
     },
 }
@@ -147,7 +152,11 @@ def level_for(task: Task, system: str, level: Level | None) -> Level | None:
 
 
 def require_installed(model: str) -> None:
-    if missing := [module for module in MODELS_EXTRA + trainable(model).needs if not find_spec(module)]:
+    require_modules(model, MODELS_EXTRA + trainable(model).needs)
+
+
+def require_modules(model: str, modules: tuple[str, ...]) -> None:
+    if missing := [module for module in modules if not find_spec(module)]:
         raise Refused(
             f'{model} needs {listed(missing)}: run `pip install ".[models]"` in a clone of Earmark.',
             field="model",

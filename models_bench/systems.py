@@ -16,6 +16,7 @@ from models_bench.registry import (
     is_baseline,
     level_for,
     require_installed,
+    require_modules,
     trainable,
 )
 from models_bench.run_folder import Level, RunRecord, read_run
@@ -84,6 +85,7 @@ def load_baseline(name: str, board: Board, release: Path | None) -> Any:
     baseline = BASELINES[board.task].get(name)
     if baseline is None:
         raise Refused(f"{name} gives no {board.task}; choose from {', '.join(BASELINES[board.task])}.")
+    require_modules(name, baseline.needs)
     function = resolve_name(baseline.function)
     return function(release, board.level) if baseline.learns else function
 

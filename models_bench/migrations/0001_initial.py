@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
             name='Entry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('task', models.CharField(choices=[('summaries', 'summaries'), ('keyphrases', 'keyphrases'), ('boundaries', 'boundaries')], max_length=20)),
+                ('task', models.CharField(choices=[('summaries', 'summaries'), ('keyphrases', 'keyphrases'), ('boundaries', 'boundaries'), ('teasers', 'teasers')], max_length=20)),
                 ('table', models.CharField(max_length=20)),
                 ('origin', models.CharField(choices=[('baseline', 'Baseline'), ('run', 'Run'), ('upload', 'Upload')], max_length=20)),
                 ('key', models.CharField(max_length=50)),

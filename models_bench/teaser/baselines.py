@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from corpus.text.language import language
-from models_bench.registry import require_installed
 from models_bench.teaser.settings import PRESETS
 from models_bench.teaser.talks import Talk, in_form
 from workspace.progress import Progress
@@ -28,7 +27,7 @@ def _first_words(talk: Talk) -> str:
 
 def untuned(talks: Sequence[Talk], progress: Progress) -> list[str]:
     """The default's base model as it comes, asked to sum up a talk's title, group and opening."""
-    require_installed("teaser")
+    # Imported here, since `first_words` needs no torch.
     from models_bench.pretrained import load_generator
     from models_bench.seq2seq.model import Seq2Seq
     from models_bench.teaser.reading import opening

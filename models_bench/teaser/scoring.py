@@ -1,6 +1,5 @@
 """Scores teasers against descriptions by ROUGE, for each recording and then averaged."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import cast
 from msgspec import Struct, structs
 
 from annotation.agreement.estimate import Estimate
-from corpus.text.language import Language, language
+from corpus.text.language import language
 from corpus.text.rouge import rouge
 from models_bench.metrics.means import column_means
+from models_bench.metrics.wording import shared_wording
 from models_bench.predictions import TeaserPrediction, read_rows
-from models_bench.scorer import Mark, Outcome, Result, Scorer, Scores
+from models_bench.scorer import Outcome, Result, Scorer, Scores
 from models_bench.systems import Board, find_run, load_baseline, run_loader
 from models_bench.teaser.talks import Described, Writer, described_talks
 from workspace.progress import Progress
@@ -76,8 +76,8 @@ class TeaserScorer(Scorer[str]):
                     first=0,
                     last=len(talk.utterances) - 1,
                     figure=plain.rouge1,
-                    reference=_marks(description, teaser, spoken),
-                    predicted=_marks(teaser, description, spoken),
+                    reference=shared_wording(description, teaser, spoken),
+                    predicted=shared_wording(teaser, description, spoken),
                 )
             )
         *figures, words, reference_words = column_means(rows, self.recordings)
@@ -95,18 +95,3 @@ class TeaserScorer(Scorer[str]):
             reference_words=reference_words.value or 0.0,
         )
         return Result(scores, dict(zip(FIGURES, figures, strict=True)), outcomes)
-
-
-def _marks(ours: str, theirs: str, spoken: Language) -> list[Mark]:
-    """Our text in stretches that the other has or lacks. Each of its words is matched once, as in ROUGE-1."""
-    unmatched = Counter(spoken.words(theirs))
-    marks: list[Mark] = []
-    for piece in spoken.pieces(ours):
-        words = Counter(spoken.words(piece))
-        if matched := bool(words) and all(unmatched[word] >= count for word, count in words.items()):
-            unmatched.subtract(words)
-        if marks and marks[-1].matched == matched:
-            marks[-1].text += piece
-        else:
-            marks.append(Mark(matched, piece))
-    return marks

@@ -86,7 +86,7 @@ def _usable(release: Path, settings: Settings, fitting: Fitting) -> list[Describ
         )
     if unheard := len(described) - len(heard):
         fitting.note(
-            f"{unheard:,} of {len(described):,} training talks have no recognised transcript, and were left out."
+            f"Left out for want of a recognised transcript: {unheard:,} of {len(described):,} training talks."
         )
     return heard
 

@@ -42,13 +42,17 @@ def test_a_wrong_choice_is_named(model, preset, changes, field, cause):
 
 
 def test_only_training_needs_torch_and_it_says_what_to_install(tmp_path):
-    release = write_release(tmp_path / "release", three_splits() + keyphrase_splits())
+    recordings = three_splits() + keyphrase_splits()
+    for row, _ in recordings:
+        row.description = "A talk."
+    release = write_release(tmp_path / "release", recordings)
     script = """
 import sys
 from pathlib import Path
 from models_bench import predict, registry, score, train
 release = Path(sys.argv[1])
-print(len([score.score(name, release) for name in registry.BASELINE_NAMES]))
+plain = {name for each in registry.BASELINES.values() for name, it in each.items() if not it.on_request}
+print({score.score(name, release).system for name in plain} == plain)
 for model in registry.TRAINABLE:
     registry.resolve_settings(model, "paper", {})
 print(sys.modules.keys() & registry.MODELS_EXTRA)
@@ -56,6 +60,6 @@ sys.modules["torch"] = None
 train.train("vqvae", release, release.parent / "run")
 """
     ended = subprocess.run([sys.executable, "-c", script, release], capture_output=True, text=True)
-    assert ended.stdout == "10\nset()\n"
+    assert ended.stdout == "True\nset()\n"
     assert ended.stderr.endswith('run `pip install ".[models]"` in a clone of Earmark.\n')
     assert not (tmp_path / "run").exists()
