@@ -1,38 +1,74 @@
 """Charts as inline SVG. They carry no styles of their own, so that the stylesheet's tokens colour them."""
 
+from collections.abc import Sequence
+from datetime import date
 from statistics import fmean
+from typing import Any
 from xml.etree.ElementTree import tostring
 
 from django.utils.safestring import SafeString, mark_safe
 
+from annotation.agreement.estimate import Estimate
+
 MOST_POINTS = 250
+MOST_DAYS_NAMED = 7
 
 
 def step_chart(title: str, curve: list[tuple[int, float]], *, small: bool = False) -> SafeString | None:
     """A figure by training step. A long curve is averaged over stretches."""
     if len(curve) < 2:
         return None
+    stride = -(-len(curve) // MOST_POINTS)
+    stretches = [curve[start : start + stride] for start in range(0, len(curve), stride)]
+    chart = bare_chart(
+        "XY",
+        width=380 if small else 760,
+        height=190 if small else 300,
+        show_dots=False,
+        max_scale=5 if small else 8,
+        x_title="Step",
+    )
+    chart.add(title, [(points[-1][0], fmean(figure for _, figure in points)) for points in stretches])
+    return inline_svg(chart, f"{title} by step")
+
+
+def day_chart(title: str, counts: Sequence[tuple[date, int]]) -> SafeString:
+    """A bar for each day."""
+    chart = _by_day("Bar", [day for day, _ in counts], range=(0, max(4, *(count for _, count in counts))))
+    chart.add(title, [count for _, count in counts])
+    return inline_svg(chart, f"{title} by day: {', '.join(str(count) for _, count in counts)}")
+
+
+def trend_chart(title: str, figures: Sequence[tuple[date, Estimate]]) -> SafeString | None:
+    """A figure over time, between the ends of its interval."""
+    if sum(figure.value is not None for _, figure in figures) < 2:
+        return None
+    chart = _by_day("Line", [day for day, _ in figures], include_x_axis=True)
+    chart.add(title, [figure.value for _, figure in figures], dots_size=3)
+    for end in ("low", "high"):
+        ends = [getattr(figure, end) for _, figure in figures]
+        chart.add(end, ends, show_dots=False, allow_interruptions=True)
+    return inline_svg(chart, f"{title} over time")
+
+
+def _by_day(shape: str, days: list[date], **options: object) -> Any:
+    # Leaving labels empty thins them without pygal's bold ones. The last day always has its own.
+    every = -(-len(days) // MOST_DAYS_NAMED)
+    labels = ["" if (len(days) - n) % every else f"{day.day} {day:%b}" for n, day in enumerate(days, 1)]
+    return bare_chart(shape, width=540, height=200, max_scale=5, x_labels=labels, **options)
+
+
+def bare_chart(shape: str, **options: object) -> Any:
+    """`shape` names a class of pygal's."""
     import pygal
     from pygal.etree import etree
 
     etree.to_etree()
-    stride = -(-len(curve) // MOST_POINTS)
-    stretches = [curve[start : start + stride] for start in range(0, len(curve), stride)]
-    chart = pygal.XY(
-        width=380 if small else 760,
-        height=190 if small else 300,
-        margin=12,
-        css=[],
-        js=[],
-        show_legend=False,
-        show_dots=False,
-        show_x_guides=False,
-        max_scale=5 if small else 8,
-        min_scale=3,
-        truncate_label=-1,
-        x_title="Step",
-    )
-    chart.add(title, [(points[-1][0], fmean(figure for _, figure in points)) for points in stretches])
+    plain = {"css": [], "js": [], "show_legend": False, "show_x_guides": False}
+    return getattr(pygal, shape)(margin=12, min_scale=3, truncate_label=-1, **plain, **options)
+
+
+def inline_svg(chart: Any, description: str) -> SafeString:
     svg = chart.render_tree()
     for definitions in svg.findall("defs"):
         svg.remove(definitions)
@@ -43,6 +79,6 @@ def step_chart(title: str, curve: list[tuple[int, float]], *, small: bool = Fals
         "viewBox": svg.attrib["viewBox"],
         "class": "chart",
         "role": "img",
-        "aria-label": f"{title} by step",
+        "aria-label": description,
     }
     return mark_safe(tostring(svg, encoding="unicode"))

@@ -40,6 +40,16 @@ def habits(picks: Collection[int], abstract: str, clip: Sequence[Utterance], lan
     return Habits(round(len(copied) / len(written), 2), tuple(sorted(hashes)[:KEPT_RUNS]), first_lines)
 
 
+def copied_lines(abstract: str, clip: Sequence[Utterance], language: Language) -> list[int]:
+    """The places in the clip of the utterances that an abstract has a run of words from."""
+    written = set(_runs(language.words(abstract), COPIED_RUN))
+    spoken = [(place, word) for place, each in enumerate(clip) for word in language.words(each.text)]
+    runs = enumerate(_runs([word for _, word in spoken], COPIED_RUN))
+    return sorted(
+        {place for start, run in runs if run in written for place, _ in spoken[start : start + COPIED_RUN]}
+    )
+
+
 def _are_first_lines(places: list[int], lines: int) -> bool:
     """All in the clip's first third, and so early that chance would do it one time in ten at most."""
     if not places:

@@ -68,6 +68,18 @@ class Work(models.Model):
         indexes = [models.Index(fields=["user", "id"], name="work_of_a_person")]
 
 
+class Adjustment(models.Model):
+    """A bonus or a deduction. It is the only way to put a closed statement right."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="adjustments")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    amount = models.DecimalField(max_digits=EXACT_DIGITS, decimal_places=4)
+    currency = models.CharField(max_length=3)
+    reason = models.CharField(max_length=100)
+    statement = models.ForeignKey(Statement, models.RESTRICT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+
 class Budget(models.Model):
     queue = models.OneToOneField(Queue, models.CASCADE, related_name="budget")
     amount = models.DecimalField(max_digits=EXACT_DIGITS, decimal_places=4)

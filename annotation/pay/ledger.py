@@ -1,9 +1,10 @@
 """Counts time and labels as they arrive. Call these inside the transaction that stores the work."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Budget, Queue, Rate, Work
@@ -33,7 +34,8 @@ def record_work(assignment: Assignment, reported_ms: int, *, submitted: bool = F
     if not (labels or active_ms):
         return
     media_ms = labels and (assignment.task.clip or assignment.task.recording).duration_ms
-    rate = _rate.first(assignment.queue.project_id, assignment.queue_id, assignment.user_id)
+    rates = _rates.objects(assignment.queue.project_id, assignment.user_id)
+    rate = rate_for(assignment.user_id, assignment.queue_id, rates)
     work = Work(queue_id=assignment.queue_id, user_id=assignment.user_id, assignment=assignment, rate=rate)
     work.at = now
     if latest and _continues(latest, work):
@@ -47,6 +49,14 @@ def record_work(assignment: Assignment, reported_ms: int, *, submitted: bool = F
         budget = _budget.first(assignment.queue_id, rate.currency)
         if budget and budget.countdown:
             count_down(budget, budget.countdown - spent)
+
+
+def rate_for(user_id: int | None, queue_id: int, rates: Iterable[Rate]) -> Rate | None:
+    """A person's rate comes before a queue's, and that before the project's."""
+    fitting = [
+        rate for rate in rates if rate.user_id in (user_id, None) and rate.queue_id in (queue_id, None)
+    ]
+    return min(fitting, key=lambda rate: (rate.user_id is None, rate.queue_id is None), default=None)
 
 
 def count_down(budget: Budget, left: Decimal) -> None:
@@ -92,11 +102,8 @@ def _paid_label(assignment: int) -> QuerySet[Work, tuple[int]]:
 
 
 @Compiled
-def _rate(project: int, queue: int, user: int) -> QuerySet[Rate]:
-    """A person's rate comes before a queue's, and that before the project's."""
-    fitting = (Q(queue=queue) | Q(queue=None)) & (Q(user=user) | Q(user=None))
-    narrowest_first = [F(scope).asc(nulls_last=True) for scope in ("user_id", "queue_id")]
-    return Rate.objects.filter(fitting, project=project, ended_at=None).order_by(*narrowest_first)[:1]
+def _rates(project: int, user: int) -> QuerySet[Rate]:
+    return Rate.objects.filter(Q(user=user) | Q(user=None), project=project, ended_at=None)
 
 
 @Compiled

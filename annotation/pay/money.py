@@ -20,19 +20,21 @@ class Money(Struct, frozen=True):
     currency: str
 
     def __str__(self) -> str:
-        return f"{self.amount:,f} {self.currency}"
+        return f"{self.amount:,f} {self.currency}".replace("-", "−")
 
 
-def checked(amount: Decimal, currency: str) -> Money:
+def checked(amount: Decimal, currency: str, *, least: Decimal = Decimal(0)) -> Money:
     if not is_currency(code := currency.strip().upper()):
         raise Refused("A currency is a three-letter code, such as USD, EUR or JPY.", field="currency")
-    if not (amount.is_finite() and 0 <= amount <= LARGEST and amount == amount.quantize(FINEST)):
-        raise Refused(f"An amount is from 0 to {LARGEST:,}, with at most four decimals.", field="amount")
-    return as_given(abs(amount), code)
+    if not (amount.is_finite() and least <= amount <= LARGEST and amount == amount.quantize(FINEST)):
+        raise Refused(
+            f"An amount is from {least:,} to {LARGEST:,}, with at most four decimals.", field="amount"
+        )
+    return as_given(amount or Decimal(0), code)
 
 
 def rounded(amount: Decimal, currency: str) -> Money:
-    """To the currency's smallest coin, with halves going to the worker."""
+    """To the currency's smallest coin, with halves rounded up."""
     coin = Decimal(1).scaleb(-get_currency_precision(currency))
     return Money(amount.quantize(coin, ROUND_HALF_UP), currency)
 
