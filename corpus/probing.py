@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from corpus.containers import BROWSER_CONTAINERS, CONFINED
 from corpus.media import media_type
 from corpus.models import MediaKind
 
@@ -10,18 +11,11 @@ if TYPE_CHECKING:
     from av import CodecContext
 
 # FFmpeg's names for what current Chrome, Edge and Firefox play.
-BROWSER_CONTAINERS = {"mov", "matroska", "ogg", "mp3", "aac", "flac", "wav"}
 BROWSER_SOUND = {
     *("aac", "mp3", "opus", "vorbis", "flac"),
     *("pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_alaw", "pcm_mulaw"),
 }
 BROWSER_PICTURE = {"h264", "vp8", "vp9", "av1"}
-OTHER_CONTAINERS = {"avi", "flv", "mpeg", "mpegts", "asf", "aiff", "amr"}
-# With no playlist format and no protocol allowed, a file cannot make FFmpeg open anything else.
-CONFINED = {
-    "format_whitelist": ",".join(sorted(BROWSER_CONTAINERS | OTHER_CONTAINERS)),
-    "protocol_whitelist": "none",
-}
 REMEDY = "Convert it to MP4 with H.264 and AAC, or to MP3."
 
 

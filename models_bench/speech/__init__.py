@@ -1,0 +1,1 @@
+"""Speech recognition: decoding, cutting, the recognisers, and the jobs that use them."""
