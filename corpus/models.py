@@ -80,6 +80,21 @@ class RecognisedTranscript(models.Model):
     """As a clip's."""
 
 
+class DescriptionMeasures(models.Model):
+    """A `corpus.text.fragments.Measures`, worked out when selection first needs it."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True, related_name="measures")
+    digest = models.CharField(max_length=64)
+    description = models.TextField()
+    """With `digest`, what was measured. The row is stale once the recording's own differ."""
+    transcript_tokens = models.PositiveIntegerField()
+    description_tokens = models.PositiveIntegerField()
+    length_ratio = models.FloatField()
+    coverage = models.FloatField()
+    density = models.FloatField()
+    shared_bigrams = models.FloatField()
+
+
 class Clip(models.Model):
     """The stored unit of a transcript. Utterances are always read a clip at a time, so they need no rows."""
 

@@ -40,6 +40,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='DescriptionMeasures',
+            fields=[
+                ('recording', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='measures', serialize=False, to='corpus.recording')),
+                ('digest', models.CharField(max_length=64)),
+                ('description', models.TextField()),
+                ('transcript_tokens', models.PositiveIntegerField()),
+                ('description_tokens', models.PositiveIntegerField()),
+                ('length_ratio', models.FloatField()),
+                ('coverage', models.FloatField()),
+                ('density', models.FloatField()),
+                ('shared_bigrams', models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='RecognisedTranscript',
             fields=[
                 ('recording', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='recognised', serialize=False, to='corpus.recording')),
