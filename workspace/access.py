@@ -6,6 +6,7 @@ from typing import TypeVar
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
+from workspace.audit.trail import note
 from workspace.errors import Forbidden, NotFound
 from workspace.models import Membership, Project, Role, User
 from workspace.wording import listed
@@ -37,6 +38,7 @@ def membership_in(user: User, slug: str, ability: Ability) -> Membership:
         raise NotFound("There is no such project.")
     if not can(membership, ability):
         raise Forbidden(f"This is for {listed(role + 's' for role in ability.value)} only.")
+    note(membership.project)
     return membership
 
 
@@ -48,6 +50,8 @@ def find(rows: QuerySet[Owned], user: User, ability: Ability, **lookup: object) 
     """The row, if it belongs to a project in which the caller has the ability."""
     theirs = rows.filter(project__memberships__user=user, project__memberships__role__in=ability.value)
     try:
-        return theirs.get(**lookup)
+        row = theirs.get(**lookup)
     except ObjectDoesNotExist:
         raise NotFound(f"There is no such {rows.model._meta.verbose_name}.") from None
+    note(row)
+    return row

@@ -3,18 +3,23 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from workspace.audit import trail
+from workspace.audit.log import record_command
+from workspace.audit.operations import UNRECORDED
 from workspace.errors import Refused
 from workspace.home import prepare_database
 from workspace.progress import Progress
 
 DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
+NOT_FOR_THE_LOG = DJANGO_OPTIONS | {"json", "skip_checks"}
 
 
 class TerminalProgress(Progress):
@@ -82,7 +87,8 @@ class EarmarkCommand(BaseCommand):
         try:
             if self.needs_database:
                 prepare_database()
-            self.run(argparse.Namespace(**options))
+            with self._recorded(options):
+                self.run(argparse.Namespace(**options))
         except Refused as refusal:
             raise CommandError(str(refusal)) from None
         except BrokenPipeError:
@@ -94,6 +100,22 @@ class EarmarkCommand(BaseCommand):
             raise CommandError("Stopped.", returncode=130) from None
         finally:
             self.progress.close()
+
+    @contextmanager
+    def _recorded(self, options: dict[str, Any]) -> Iterator[None]:
+        """Writes the audit log, also after a failure, since part of the work may have been done."""
+        operation = f"earmark {type(self).__module__.rpartition('.')[2]}"
+        if not self.needs_database or operation in UNRECORDED:
+            yield
+            return
+        own = {name: value for name, value in options.items() if name not in NOT_FOR_THE_LOG}
+        with trail.followed() as followed:
+            try:
+                yield
+            except (Refused, CommandError, BrokenPipeError, KeyboardInterrupt):
+                record_command(operation, self.help, trail.Trail(), own, finished=False)
+                raise
+        record_command(operation, self.help, followed, own, finished=True)
 
     def report(self, result: object, text: str) -> None:
         """Prints `result` under `--json`, and `text` otherwise."""

@@ -90,7 +90,7 @@ def _browser_mark(user: User) -> str:
 
 
 def source_of(request: HttpRequest) -> str:
-    """The caller's address. Each trusted proxy adds one to the header; what stands before those is hearsay."""
+    """The caller's address. Each trusted proxy adds one to the header; the rest of it is hearsay."""
     forwarded = filter(None, map(str.strip, request.headers.get("X-Forwarded-For", "").split(",")))
     stated: str = [*forwarded, request.META.get("REMOTE_ADDR", "")][-settings.TRUSTED_PROXIES - 1 :][0]
     # Some proxies add the port.

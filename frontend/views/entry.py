@@ -13,11 +13,13 @@ from django.views.decorators.http import require_safe
 from workspace import invitations, links, recovery, single_sign_on, throttle
 from workspace.api.account import SIGNED_IN_BY_LINK
 from workspace.api.base import origin_of
+from workspace.audit.log import record_visit
 from workspace.credentials import link_holder
 from workspace.errors import Forbidden, Refused
 from workspace.models import Invitation, User
 
 AT_PROVIDER = "single_sign_on_under_way"
+RETURNING = f"GET {single_sign_on.RETURN_PATH}"
 
 
 def ways_in() -> dict[str, object]:
@@ -86,10 +88,13 @@ def return_from_provider(request: HttpRequest) -> HttpResponse:
     purpose = request.session.pop(AT_PROVIDER, {})
     if isinstance(request.user, User) and purpose.get("connect") == request.user.get_session_auth_hash():
         single_sign_on.connect(request.user, identity)
+        record_visit(request.user, RETURNING, "connected single sign-on")
         return redirect("account")
     if "invitation" in purpose:
         invited = links.with_digest(Invitation.objects.all(), purpose["invitation"])
-        login(request, single_sign_on.join(invited, purpose["username"], identity).user)
+        user = single_sign_on.join(invited, purpose["username"], identity).user
+        record_visit(user, RETURNING, f"accepted invitation {invited.pk} ({invited.role})", invited.project)
+        login(request, user)
         return redirect("overview", invited.project.slug)
     login(request, single_sign_on.account_of(identity))
     wanted = purpose.get("next", "")

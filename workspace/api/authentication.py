@@ -6,8 +6,8 @@ from workspace.models import User
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+    def authenticate_credentials(self, key: str) -> tuple[User, str]:
         user = token_holder(key)
         if user is None:
             raise AuthenticationFailed("This token is not valid.")
-        return user, None
+        return user, self.keyword

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Model
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from django.utils.http import content_disposition_header
@@ -21,12 +21,17 @@ from rest_framework.views import APIView
 
 from workspace import access
 from workspace.access import Ability
+from workspace.audit import trail
+from workspace.audit.log import operation_of, record_call
+from workspace.audit.operations import UNRECORDED
 from workspace.errors import Refused
 from workspace.models import Project, User
 from workspace.shapes import parse
 
 Shape = TypeVar("Shape")
 Row = TypeVar("Row", bound=Model)
+
+RECORDED_METHODS = {"GET", "POST", "PUT", "PATCH", "DELETE"}
 
 
 class IdConverter(IntConverter):
@@ -39,6 +44,24 @@ register_converter(IdConverter, "id")
 
 
 class Endpoint(APIView):
+    """Each write or download that succeeds goes into the audit log, worded from its docstring."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        assert request.method and request.resolver_match
+        if request.method not in RECORDED_METHODS:
+            return super().dispatch(request, *args, **kwargs)
+        operation = operation_of(request.method, request.resolver_match.route)
+        if operation in UNRECORDED:
+            return super().dispatch(request, *args, **kwargs)
+        with trail.followed() as followed:
+            response = super().dispatch(request, *args, **kwargs)
+        is_file = isinstance(self, Download) or "attachment" in response.get("Content-Disposition", "")
+        if response.status_code < 400 and (request.method != "GET" or is_file):
+            description = getattr(self, request.method.lower()).__doc__
+            sent = self.request.data if followed.body else {}
+            record_call(self.request, self.caller, operation, description, followed, sent)
+        return response
+
     @property
     def caller(self) -> User:
         assert isinstance(self.request.user, User)
@@ -48,7 +71,9 @@ class Endpoint(APIView):
         return access.project_for(self.caller, self.kwargs["slug"], ability)
 
     def body(self, shape: type[Shape]) -> Shape:
-        return parse(self.request.data or {}, shape)
+        body = parse(self.request.data or {}, shape)
+        trail.note_body(body)
+        return body
 
 
 class Download(Endpoint):

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from workspace import invitations, recovery, single_sign_on, throttle
 from workspace.api.account import LinkKey
 from workspace.api.base import Endpoint, origin_of
+from workspace.audit.trail import note
 from workspace.errors import Refused
 from workspace.models import Invitation, User
 
@@ -50,6 +51,7 @@ class AcceptInvitation(Open):
         """Accept an invitation. A new account is signed in."""
         acceptance = self.body(Acceptance)
         invitation = invitations.invitation_for(acceptance.key)
+        note(invitation)
         if acceptance.username is None:
             if not request.user.is_authenticated:
                 raise Refused("Choose a name, or sign in first.", field="username")
