@@ -136,7 +136,9 @@ def test_no_secret_and_nothing_of_a_recording_gets_in(team):
     token = send(browser, "tokens/", {"name": "confidential"}).json()["token"]
     set_password(browser, "a confidential phrase", PASSWORD)
     assert {f"lead erased recording {stored}", "ada set their password"} <= set(log(team))
-    assert not re.search(f"confidential|painting|{token}|{PASSWORD}", str([*AuditEntry.objects.values()]), re.I)
+    assert not re.search(
+        f"confidential|painting|{token}|{PASSWORD}", str([*AuditEntry.objects.values()]), re.I
+    )
 
 
 def test_commands_that_change_or_export_are_logged(team):

@@ -30,11 +30,11 @@ NAMED = {
 # Fields whose text is checked against a list, or names a member.
 CHOICES = {"kind", "role", "model", "preset", "level", "format", "language", "currency", "username"}
 IRREGULAR = {
-    **{"begin": "began", "build": "built", "choose": "chose", "find": "found", "give": "gave", "go": "went"},
-    **{"hide": "hid", "hold": "held", "keep": "kept", "leave": "left", "make": "made", "pay": "paid"},
-    **{"run": "ran", "say": "said", "send": "sent", "take": "took", "tell": "told", "undo": "undid"},
-    **{"withdraw": "withdrew", "write": "wrote", "cancel": "cancelled", "label": "labelled"},
-    **{"admit": "admitted", "submit": "submitted"},
+    "begin": "began", "build": "built", "choose": "chose", "find": "found", "give": "gave", "go": "went",
+    "hide": "hid", "hold": "held", "keep": "kept", "leave": "left", "make": "made", "pay": "paid",
+    "run": "ran", "say": "said", "send": "sent", "take": "took", "tell": "told", "undo": "undid",
+    "withdraw": "withdrew", "write": "wrote", "cancel": "cancelled", "label": "labelled",
+    "admit": "admitted", "submit": "submitted",
     **{verb: verb for verb in ("cut", "let", "put", "read", "reset", "set", "split")},
 }
 NOT_VERBS = {"a", "an", "the", "your", "what", "which", "how", "whether", "each", "every", "all", "one"}
