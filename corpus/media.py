@@ -1,5 +1,6 @@
 """A recording's audio or video: a file that Earmark stores, a file registered in place, or a link."""
 
+import errno
 import hashlib
 import re
 import uuid
@@ -16,6 +17,7 @@ from msgspec import Struct
 from corpus.models import MediaKind, Recording
 from corpus.readers.names import WEB_ADDRESS
 from workspace.errors import Refused
+from workspace.files import files_are_shared
 
 Keeping = Literal["copy", "move", "in place"]
 
@@ -127,6 +129,8 @@ def name_media(recording: Recording, name: str) -> bool:
 
 def attach_media(recordings: list[Recording], path: Path, name: str, kind: str, keeping: Keeping) -> int:
     """Makes the file the media of each recording. Returns how many did not have it already."""
+    if keeping == "in place" and files_are_shared():
+        raise OSError(errno.EXDEV, "other machines could not read it in place, so let ingest copy it")
     stored, in_place = (
         ("", str(path.absolute())) if keeping == "in place" else (_store(path, name, keeping), "")
     )

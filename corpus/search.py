@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from corpus.models import Recording
 from corpus.recordings import utterances_of
+from corpus.search_index import might_hold
 from corpus.text.language import Language, language
 from corpus.transcript import Utterance
 from workspace.errors import Refused
@@ -32,7 +33,9 @@ def matching(recordings: QuerySet[Recording], query: str) -> QuerySet[Recording]
     wanted = Q(key__icontains=query.strip()) | Q(group__icontains=query.strip())
     for code in recordings.order_by().values_list("language", flat=True).distinct():
         if terms := needles(query, language(code)):
-            wanted |= Q(*(_anywhere(term, language(code)) for term in terms), language=code)
+            # Without spaces, a term may begin inside a word, where no index of words would find it.
+            narrowed = might_hold(terms) if language(code).spaced else Q()
+            wanted |= narrowed & Q(*(_anywhere(term, language(code)) for term in terms), language=code)
     return recordings.filter(wanted)
 
 

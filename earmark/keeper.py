@@ -4,10 +4,12 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Collection
 
 
 class WorkerKeeper:
-    def __init__(self) -> None:
+    def __init__(self, lanes: Collection[str]) -> None:
+        self._options = ["--beside", str(os.getpid()), "--lanes", *lanes]
         self._stopping = threading.Event()
         self._process = self._start()
         threading.Thread(target=self._keep, daemon=True).start()
@@ -21,7 +23,7 @@ class WorkerKeeper:
             self._process.kill()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        command = [sys.executable, "-P", "-m", "earmark", "worker", "--beside", str(os.getpid())]
+        command = [sys.executable, "-P", "-m", "earmark", "worker", *self._options]
         # In a group of its own, so that Ctrl+C reaches only the server, which then stops it in good order.
         return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, process_group=0)
 

@@ -4,7 +4,7 @@ import argparse
 import gc
 import os
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pkgutil import resolve_name
 from typing import Any
 
@@ -27,14 +27,16 @@ def add_address_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="(default: %(default)s)")
 
 
-def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
-    """`announce` is called with the server's address once it takes connections."""
+def serve(
+    host: str, port: int, announce: Callable[[str], None], lanes: Collection[str] = tuple(settings.JOB_LANES)
+) -> None:
+    """`announce` is called with the server's address once it takes connections. `lanes` are the worker's."""
     listener = _listen(host, port)
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
     settings.ALLOWED_HOSTS.append(shown)
     remember_address(address)
-    keeper = WorkerKeeper()
+    keeper = WorkerKeeper(lanes) if lanes else None
     WebServer(
         bind=f"fd://{listener.detach()}",
         workers=min(os.cpu_count() or 1, MOST_WEB_PROCESSES),
@@ -46,7 +48,7 @@ def serve(host: str, port: int, announce: Callable[[str], None]) -> None:
         loglevel="warning",
         control_socket_disable=True,
         when_ready=lambda _: announce(address),
-        on_exit=lambda _: keeper.stop(),
+        on_exit=lambda _: keeper and keeper.stop(),
     ).run()
 
 

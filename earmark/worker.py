@@ -5,22 +5,23 @@ import signal
 import threading
 import time
 import warnings
+from collections.abc import Collection
 
 from celery import signals
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from earmark.celery import app
-from workspace.jobs.lifecycle import WAKE_TASK
+from workspace.jobs.lifecycle import WAKE_TASK, queue_of
 from workspace.jobs.supervisor import Supervisor
 
 
-def run_worker(server_pid: int | None = None) -> None:
+def run_worker(lanes: Collection[str], server_pid: int | None = None) -> None:
     if server_pid:
         threading.Thread(target=_stop_with_server, args=[server_pid], daemon=True).start()
     # Celery warns root about pickled messages, and only JSON is accepted here.
     warnings.filterwarnings("ignore", category=SecurityWarning)
-    supervisor = Supervisor(preload=["earmark.preload"])
+    supervisor = Supervisor(lanes, preload=["earmark.preload"])
     supervisor.warm_up()
 
     @app.task(name=WAKE_TASK)
@@ -33,10 +34,11 @@ def run_worker(server_pid: int | None = None) -> None:
     signals.worker_shutting_down.connect(stop_jobs)
     threading.Thread(target=supervisor.sweep, daemon=True).start()
     # One thread more than the lanes hold, to answer the messages for a full lane.
-    threads = sum(width for width, _ in settings.JOB_LANES.values()) + 1
+    threads = sum(settings.JOB_LANES[lane][0] for lane in lanes) + 1
     app.Worker(
         pool="threads",
         concurrency=threads,
+        queues=list(map(queue_of, lanes)),
         quiet=True,
         without_gossip=True,
         without_mingle=True,

@@ -5,6 +5,8 @@ from functools import lru_cache
 from random import Random
 from typing import Protocol
 
+from models_bench.devices import own_share
+
 BATCHES_IN_A_BUCKET = 16
 
 
@@ -39,7 +41,8 @@ class Batches:
 
     def of_step(self, step: int) -> list[list[int]]:
         numbers = range((step - 1) * self._settings.accumulation, step * self._settings.accumulation)
-        return [self._epoch(number // self._in_an_epoch)[number % self._in_an_epoch] for number in numbers]
+        places = (divmod(number, self._in_an_epoch) for number in numbers)
+        return [own_share(self._epoch(epoch)[batch]) for epoch, batch in places]
 
     def _shuffle(self, epoch: int) -> list[list[int]]:
         generator, size = Random(f"{self._seed}/epoch {epoch}"), self._settings.batch_size

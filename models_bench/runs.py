@@ -1,6 +1,7 @@
 """Training as a job."""
 
 import re
+import time
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,31 @@ from msgspec import Struct
 
 from annotation.models import Release
 from annotation.releases.stored import require_ready
-from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES
+from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES, PARAGRAPH_RUN
 from models_bench.leaderboard import start_scoring
 from models_bench.models import Run
 from models_bench.registry import level_of, require_installed, resolve_settings
-from models_bench.run_folder import CurvePoint, Level, RunRecord, read_curve, read_run
+from models_bench.run_folder import (
+    CURVE,
+    RECORD,
+    UNFINISHED,
+    CurvePoint,
+    Level,
+    RunRecord,
+    read_curve,
+    read_plan,
+    read_run,
+)
 from models_bench.systems import Board
 from models_bench.train import train
 from workspace.errors import Conflict, Refused
+from workspace.files import StoredFolder
 from workspace.jobs.lifecycle import submit_job
 from workspace.models import Job, JobStatus, User
 from workspace.progress import Progress
 from workspace.shapes import Count
 
+SECONDS_BETWEEN_PUBLISHING = 2.0
 PARAGRAPH_MODEL = "paragraph_model"
 HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
 
@@ -56,7 +69,7 @@ def start_run(release: Release, new: NewRun, by: User | None = None) -> Run:
         seed=new.seed,
         settings=new.settings,
     )
-    _settings_to_train_with(run)
+    _check_settings(run)
     run.job = _submit_training(release, new.model, by)
     run.save()
     return run
@@ -73,35 +86,70 @@ def resume_run(run: Run, by: User) -> None:
     run.save(update_fields=["job"])
 
 
+class _Publishing(Progress):
+    """Stores a run as it grows, so that other machines can show its curve and resume it."""
+
+    def __init__(self, files: StoredFolder, progress: Progress) -> None:
+        self._files, self._progress, self._due = files, progress, 0.0
+
+    def advance(self, stage: str, done: float, total: float) -> None:
+        self._progress.advance(stage, done, total)
+        if (started := time.monotonic()) >= self._due:
+            self.publish()
+            # Large checkpoints are sent less often, so that sending takes a tenth of the time at most.
+            self._due = started + max(SECONDS_BETWEEN_PUBLISHING, 10 * (time.monotonic() - started))
+
+    def log(self, line: str) -> None:
+        self._progress.log(line)
+
+    def publish(self) -> None:
+        self._files.publish(UNFINISHED, RECORD)
+
+
 def train_job(job: Job, progress: Progress) -> dict[str, int]:
     run = job.run
+    _check_settings(run)
+    folder, publishing = run.folder, _Publishing(run.files, progress)
     train(
         run.model,
         run.release.folder,
-        run.folder,
+        folder,
         level=run.board.level,
         preset=run.preset,
         seed=run.seed,
-        settings=_settings_to_train_with(run),
-        progress=progress,
+        settings=_settings_to_train_with(run, folder),
+        progress=publishing,
     )
+    publishing.publish()
     start_scoring(run.release, job.started_by, run=run)
     return {"run": run.pk}
 
 
 def training_of(run: Run) -> Training:
-    record = read_run(run.folder) if run.job.status == JobStatus.SUCCEEDED else None
+    folder = run.files.fetch(CURVE, RECORD)
+    record = read_run(folder) if run.job.status == JobStatus.SUCCEEDED else None
     if record and PARAGRAPH_MODEL in run.settings:
         # As it was asked for, and not the folder that it stood for.
         record.settings[PARAGRAPH_MODEL] = run.settings[PARAGRAPH_MODEL]
-    return Training(read_curve(run.folder), record)
+    return Training(read_curve(folder), record)
 
 
-def _settings_to_train_with(run: Run) -> dict[str, Any]:
+def _settings_to_train_with(run: Run, folder: Path) -> dict[str, Any]:
+    settings = dict(run.settings)
+    if (folder / PARAGRAPH_RUN).exists() and (plan := read_plan(folder)):
+        # It has its own copy by now, and its plan names the folder on the machine where it began.
+        settings[PARAGRAPH_MODEL] = plan.settings[PARAGRAPH_MODEL]
+    elif PARAGRAPH_MODEL in settings and (other := _paragraph_run(run)):
+        settings[PARAGRAPH_MODEL] = str(other.folder)
+    return settings
+
+
+def _check_settings(run: Run) -> None:
     """A member may not make the server read a folder of their choice, so every free text is a hub name."""
     settings = dict(run.settings)
     if PARAGRAPH_MODEL in settings:
-        settings[PARAGRAPH_MODEL] = _paragraph_system(run, str(settings[PARAGRAPH_MODEL]))
+        _paragraph_run(run)
+        settings[PARAGRAPH_MODEL] = str(settings[PARAGRAPH_MODEL])
     resolved = resolve_settings(run.model, run.preset, settings)
     for field in msgspec.structs.fields(resolved):
         value = getattr(resolved, field.name)
@@ -111,7 +159,6 @@ def _settings_to_train_with(run: Run) -> dict[str, Any]:
             and _is_free(field.type)
         ):
             _require_hub_name(field.name, value)
-    return settings
 
 
 def _is_free(kind: object) -> bool:
@@ -129,12 +176,14 @@ def _require_hub_name(setting: str, value: str) -> None:
         )
 
 
-def _paragraph_system(run: Run, named: str) -> str:
+def _paragraph_run(run: Run) -> Run | None:
+    """None for a baseline."""
+    named = str(run.settings[PARAGRAPH_MODEL])
     if named in PARAGRAPH_BASELINES:
-        return named
+        return None
     for other in run.project.runs.filter(job__status=JobStatus.SUCCEEDED):
         if str(other.pk) == named and other.board == Board("keyphrases", "paragraphs"):
-            return str(other.folder)
+            return other
     raise Refused(
         f"{PARAGRAPH_MODEL} must be {' or '.join(PARAGRAPH_BASELINES)}, "
         "or the id of one of this project's finished runs for paragraph keyphrases.",

@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from models_bench.devices import place
 from models_bench.run_folder import (
     CURVE,
     RECORD,
@@ -56,7 +57,8 @@ def take_steps(
     """Trains `model` up to step `steps`, from the folder's checkpoint if there is one.
 
     `backward(step)` sets the gradients and learning rates for that step, from 1. It must depend only on the
-    step and the model, so that a resumed run equals an unbroken one.
+    step and the model, so that a resumed run equals an unbroken one. On several devices it gets its
+    share of the examples from `Batches`, and the gradients that it sets are then averaged.
     """
     done = 0
     if (folder / CHECKPOINT).exists():
@@ -65,18 +67,26 @@ def take_steps(
     with replacing(folder, CURVE) as path:
         path.write_bytes(curve_lines(read_curve(folder)[:done]))
 
+    number, among = place()
+    if among > 1:
+        from models_bench.averaging import average_step, take_from_first
+
+        take_from_first([*model.parameters(), *model.buffers()])
+
     model.train()
     with (folder / CURVE).open("ab", buffering=0) as curve:
         for step in range(done + 1, steps + 1):
             # Each step has a seed of its own, so a checkpoint needs no generator's state.
-            torch.manual_seed(Random(f"{seed}/{step}").getrandbits(63))
+            torch.manual_seed(Random(f"{seed}/{step}").getrandbits(63) + number)
             point = backward(step)
+            if among > 1:
+                point = average_step(model, point)
             if not math.isfinite(point.loss):
                 raise Refused(f"Training diverged at step {step}; start a run with a lower learning rate.")
             optimizer.step()
             optimizer.zero_grad()
             curve.write(curve_lines([point]))
-            if step % checkpoint_every == 0 or step == steps:
+            if number == 0 and (step % checkpoint_every == 0 or step == steps):
                 save_tensors(folder, CHECKPOINT, _checkpoint(model, optimizer, step, stopwatch))
             progress.advance("Training", step, steps)
     model.eval()

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -15,6 +15,7 @@ import requests
 
 from earmark.settings import JOB_LANES
 from tests.models_bench.tiny_encoder import build_tiny_encoder
+from tests.services import new_database
 
 PATIENCE_SECONDS = 180
 REPOSITORY = Path(__file__).parents[1]
@@ -98,9 +99,12 @@ def is_worker(process):
 
 
 class Home:
-    """A data folder. As a context manager, it stops what was started in it. `settings` replace Earmark's."""
+    """A data folder. As a context manager, it stops what was started in it. `settings` replace Earmark's.
 
-    def __init__(self, folder, **settings):
+    Where the tests run on PostgreSQL, it has a database of its own there, unless `variables` name one.
+    """
+
+    def __init__(self, folder, variables=None, **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.data, self._started = folder, folder / "data", []
         # A job that yields the processor would starve on a machine that is busy with other tests.
@@ -110,14 +114,17 @@ class Home:
             *(f"{name} = {value!r}" for name, value in settings.items()),
         ]
         (folder / "served_settings.py").write_text("\n".join(lines))
-        elsewhere = ("PUBLIC_URL", "BROKER_URL", "DATABASE_URL")
-        self._environment = {name: value for name, value in os.environ.items() if name not in elsewhere} | {
+        self._held, variables = ExitStack(), dict(variables or {})
+        if os.environ.get("TEST_DATABASE_URL") and "DATABASE_URL" not in variables:
+            variables["DATABASE_URL"] = self._held.enter_context(new_database())
+        self._environment = {name: value for name, value in os.environ.items() if name != "PUBLIC_URL"} | {
             "EARMARK_HOME": str(self.data),
             "DJANGO_SETTINGS_MODULE": "served_settings",
             "PYTHONPATH": os.pathsep.join([str(folder), str(REPOSITORY)]),
             "HF_HUB_CACHE": str(folder / "hub"),
             "HF_HUB_OFFLINE": "1",
             "OMP_NUM_THREADS": "1",
+            **variables,
         }
 
     def __enter__(self):
@@ -126,6 +133,7 @@ class Home:
     def __exit__(self, *_):
         for running in self._started:
             running.stop()
+        self._held.close()
 
     def run(self, *arguments):
         """Runs a command to its end, and gives what it printed."""
@@ -141,8 +149,8 @@ class Home:
         self._started.append(Running(_earmark(arguments), self._environment, log))
         return self._started[-1]
 
-    def serve(self):
-        return self.start("serve", "--port", 0)
+    def serve(self, *options):
+        return self.start("serve", "--port", 0, *options)
 
 
 def _earmark(arguments):

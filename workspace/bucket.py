@@ -162,7 +162,11 @@ class BucketFolder(StoredFolder):
 
     def publish(self, *last: str) -> None:
         here = self._on_disk()
-        for name in sorted(here, key=lambda name: last.index(name) if name in last else -1):
+
+        def order(name: str) -> tuple[list[bool], int]:
+            return [name.startswith(each) for each in reversed(last)], here[name].stat().st_mtime_ns
+
+        for name in sorted(here, key=order):
             if self._stamps.get(here[name]) != (stamp := _stamp(here[name])):
                 self.take(name, here[name])
                 self._stamps[here[name]] = stamp

@@ -21,8 +21,8 @@ Work = Callable[Concatenate[Any, Given], Result]
 # Stand for the arguments while a query is compiled. Django drops a condition that is past its column's range.
 FIRST_PLACEHOLDER = 2**31 - 100
 WAIT_SECONDS = 120
-# PostgreSQL's advisory locks. A person's is their id.
-WRITERS_LOCK, SETUP_LOCK = -1, -2
+# One of PostgreSQL's advisory locks. A person's is their id.
+WRITERS_LOCK = -1
 DEADLOCK = "40P01"
 
 _next_in_process = threading.Lock()

@@ -66,7 +66,7 @@ class StoredFolder:
         return self.path
 
     def publish(self, *last: str) -> None:
-        """Stores what changed in `path`. The files in `last` go after all others, in that order."""
+        """Stores what changed in `path`. Names that begin as in `last` go after others, in that order."""
 
     def _on_disk(self) -> dict[str, Path]:
         return {

@@ -1,21 +1,22 @@
-"""The data folder: everything that Earmark stores lives under `EARMARK_HOME`."""
+"""The data folder, `EARMARK_HOME`, and what a process does before it first uses the database."""
 
-import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
-from platformdirs import user_data_path
+
+from workspace.errors import Refused
 
 DEFAULT_PORT = 8000
-
-
-def find_home() -> Path:
-    return Path(os.environ.get("EARMARK_HOME") or user_data_path("earmark")).expanduser().resolve()
+# One of PostgreSQL's advisory locks. `workspace.database` has the others.
+SETUP_LOCK = -2
 
 
 def secret_key(home: Path) -> str:
@@ -30,11 +31,40 @@ def secret_key(home: Path) -> str:
 
 
 def prepare_database() -> None:
-    """Creates or upgrades the database. Commands that start together take turns."""
-    with FileLock(settings.EARMARK_HOME / "setup.lock"):
+    """Creates or upgrades the database. Commands that start together take turns, on whatever machine."""
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        raise Refused(f"The database cannot be opened: {str(error).splitlines()[0].rstrip('.')}.") from None
+    with _setting_up():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+        share_secret_key()
+
+
+def share_secret_key() -> None:
+    """What one machine signs, another must accept. So the key of the first to use PostgreSQL serves all."""
+    if connection.vendor == "postgresql":
+        keys = apps.get_model("workspace", "SigningKey").objects
+        settings.SECRET_KEY = (keys.first() or keys.create(secret=settings.SECRET_KEY)).secret
+
+
+@contextmanager
+def _setting_up() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        with FileLock(settings.EARMARK_HOME / "setup.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW server_encoding")
+        if cursor.fetchone()[0] != "UTF8":
+            raise Refused("The database must use UTF-8; make it with createdb -E UTF8 -T template0.")
+        cursor.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [SETUP_LOCK])
 
 
 def remember_address(address: str) -> None:

@@ -112,7 +112,9 @@ def preview_job(job: Job, progress: Progress) -> dict[str, int]:
     _require_waiting(job)
     folder = job.files.fetch()
     files = preview(job.project, _sources(job, folder), choices_of(job), folder / "unpacked", progress)
-    job.files.write(_preview_file(job.attempt), msgspec.json.encode(files))
+    with transaction.atomic():
+        # The upload may have been discarded meanwhile, and then nothing would remove this.
+        _afresh(job).files.write(_preview_file(job.attempt), msgspec.json.encode(files))
     return {"attempt": job.attempt}
 
 

@@ -21,9 +21,10 @@ def start_verifying(release: Release, by: User) -> Job:
 
 def verify_job(job: Job, progress: Progress) -> Verdict:
     release = job.project.releases.get(pk=job.arguments["release"])
-    if plain(read_manifest(release.folder)) != release.manifest:
-        return verdict_on(release.folder, ["The manifest is not the one that the release was made with."])
-    return verify_release(release.folder, progress)
+    folder = release.folder
+    if plain(read_manifest(folder)) != release.manifest:
+        return verdict_on(folder, ["The manifest is not the one that the release was made with."])
+    return verify_release(folder, progress)
 
 
 def start_comparing(before: Release, after: Release, by: User) -> Job:

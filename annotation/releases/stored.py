@@ -1,5 +1,7 @@
 """The releases that a project knows of, for pages and runs."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +12,11 @@ from msgspec import Meta
 from zipstream import ZipStream
 
 from annotation.models import Release
-from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts
+from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts, withdraw
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.selection import require_clips, select
-from workspace.errors import Conflict
+from workspace.errors import Conflict, Refused
+from workspace.files import StoredFolder, files_are_shared
 from workspace.jobs.lifecycle import submit_job
 from workspace.models import Job, JobStatus, Project, User
 from workspace.progress import Progress
@@ -29,27 +32,29 @@ def start_release(project: Project, new: NewRelease, by: User | None = None) -> 
     return _add_release(project, new, by)
 
 
-@transaction.atomic
 def record_release(project: Project, options: ReleaseOptions, folder: Path) -> None:
     """Notes a release that a command wrote, so that pages can use it and an erasure can withdraw it."""
-    manifest = plain(read_manifest(folder))
-    if not project.releases.filter(path=str(folder), manifest=manifest, withdrawn="").exists():
-        job = Job.objects.create(
-            project=project,
-            name="release",
-            title=f"Write a release to {folder.name}"[:200],
-            status=JobStatus.SUCCEEDED,
-            progress=1,
-        )
-        Release.objects.create(
+    manifest = read_manifest(folder)
+    with transaction.atomic():
+        known = project.releases.filter(path=str(folder), manifest=plain(manifest), withdrawn="").first()
+        release = known or Release.objects.create(
             project=project,
             number=_next_number(project),
             note=folder.name[:200],
             options=plain(options),
-            job=job,
-            manifest=manifest,
+            job=Job.objects.create(
+                project=project,
+                name="release",
+                title=f"Write a release to {folder.name}"[:200],
+                status=JobStatus.SUCCEEDED,
+                progress=1,
+            ),
+            manifest=plain(manifest),
             path=str(folder),
         )
+    if files_are_shared() and not release.files.has(MANIFEST):
+        for name in [*manifest.files, MANIFEST]:
+            release.files.take(name, folder / name)
 
 
 @transaction.atomic
@@ -64,11 +69,17 @@ def _next_number(project: Project) -> int:
 
 
 def release_job(job: Job, progress: Progress) -> dict[str, int]:
-    release = job.release
+    release, files = job.release, job.release.files
     # An earlier attempt may have finished the folder and died before it could say so.
-    if not release.folder.exists():
-        write_release(job.project, msgspec.convert(release.options, NewRelease), release.folder, progress)
-    manifest = read_manifest(release.folder)
+    if not files.has(MANIFEST):
+        files.remove()
+        write_release(job.project, msgspec.convert(release.options, NewRelease), files.path, progress)
+        try:
+            files.publish(MANIFEST)
+        except OSError:
+            files.remove()
+            raise
+    manifest = read_manifest(files.fetch(MANIFEST))
     with transaction.atomic():
         finished_now = Release.objects.filter(pk=release.pk, manifest__isnull=True).update(
             manifest=plain(manifest)
@@ -96,13 +107,34 @@ def require_ready(release: Release) -> None:
 
 
 def zipped(release: Release) -> tuple[str, ZipStream]:
-    """The archive's name and its bytes, which are read from disk only as they are sent."""
+    """The archive's name and its bytes, which are read only as they are sent."""
     require_ready(release)
     name = f"{release.project.slug}-release-{release.number}"
     archive = ZipStream(sized=True)
-    files = [MANIFEST, *msgspec.convert(release.manifest, Manifest).files]
-    if not all((release.folder / file).is_file() for file in files):
+    names = [MANIFEST, *sorted(msgspec.convert(release.manifest, Manifest).files)]
+    sizes = release.files.sizes()
+    if not sizes.keys() >= set(names):
         raise Conflict(f"The folder of release {release.number} was moved or changed; make a new release.")
-    for file in files:
-        archive.add_path(release.folder / file, f"{name}/{file}")
+    for file in names:
+        archive.add(_pieces(release.files, file), f"{name}/{file}", size=sizes[file])
     return f"{name}.zip", archive
+
+
+def _pieces(files: StoredFolder, name: str) -> Iterator[bytes]:
+    with files.open(name) as file:
+        yield from iter(partial(file.read, 2**18), b"")
+
+
+def remove_release_files(release: Release, reason: str) -> None:
+    """Leaves only its manifest, with the reason. A command's own folder goes too, if it is within reach."""
+    withdraw(release.files.fetch(MANIFEST), reason)
+    if files_are_shared():
+        release.files.publish()
+        for name in release.files.sizes().keys() - {MANIFEST}:
+            release.files.delete(name)
+        if release.path:
+            written = plain(read_manifest(Path(release.path)))
+            written.pop("withdrawn", None)
+            if written != release.manifest:
+                raise Refused(f"{release.path} now holds another release.")
+            withdraw(Path(release.path), reason)

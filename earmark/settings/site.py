@@ -3,7 +3,8 @@
 import os
 from urllib.parse import urlsplit
 
-from workspace.home import find_home, secret_key
+from workspace.home import secret_key
+from workspace.location import find_home
 
 EARMARK_HOME = find_home()
 try:

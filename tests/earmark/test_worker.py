@@ -68,7 +68,12 @@ def test_training_holds_up_no_short_job_alone_has_torch_and_ends_when_cancelled(
     ingest = site.lead.call("post", "projects/streams/ingest/", files=upload)
     assert site.lead.ended(ingest["id"])["status"] == "succeeded"
 
-    site.lead.get(site.lead.call("post", "members/1/sign-in-link/")["sign_in_link"])
+    site.lead.call("put", "password/", {"password": "a long and unusual phrase"})
+    site.lead.get(f"{site.lead.url}/sign-in/")
+    form = {"username": "lead", "password": "a long and unusual phrase"}
+    site.lead.post(
+        f"{site.lead.url}/sign-in/", form | {"csrfmiddlewaretoken": site.lead.cookies["csrftoken"]}
+    )
     for page in ("agreement/", "models/", f"runs/{run['id']}/"):
         assert (
             site.lead.get(f"{site.lead.url}/projects/streams/{page}", allow_redirects=False).status_code

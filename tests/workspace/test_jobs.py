@@ -20,6 +20,8 @@ def chore(job, progress):
             raise Refused("The broom is missing.")
         case "crash":
             raise KeyError("/a/private/path")
+        case "outage":
+            raise ConnectionError
         case "cancelled meanwhile":
             lifecycle.cancel_job(job)
     return {"seen": list(Job.objects.values_list("stage", "progress").get(pk=job.pk))}
@@ -42,7 +44,7 @@ def state(job, *fields):
 
 def go_silent():
     Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=1))
-    lifecycle.recover_stale_jobs()
+    lifecycle.recover_jobs(lifecycle.silent_jobs())
 
 
 def test_a_job_shows_its_progress_log_and_result(team, submit):
@@ -93,14 +95,29 @@ def test_each_job_is_taken_once_oldest_first_and_only_in_its_lane(submit):
 def test_only_a_silent_job_is_sent_again_and_its_old_attempt_can_no_longer_write(submit):
     submit()
     old = lifecycle.take_job("data")
-    lifecycle.recover_stale_jobs()
-    assert state(old) == ("running",)
+    assert not lifecycle.silent_jobs()
     go_silent()
     new = lifecycle.take_job("data")
     perform(old)
     assert (lifecycle.beat(old), state(old, "attempt", "result")) == (False, ("running", 2, None))
     perform(new)
     assert state(new) == ("succeeded",)
+
+
+def test_a_job_that_was_held_up_and_is_heard_from_again_goes_on(submit):
+    submit()
+    job = lifecycle.take_job("data")
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=1))
+    silent = list(lifecycle.silent_jobs())
+    lifecycle.beat(job)
+    lifecycle.recover_jobs(silent)
+    assert (silent, state(job)) == ([job], ("running",))
+
+
+def test_a_job_that_loses_the_storage_is_tried_again(submit):
+    job = submit("outage")
+    perform(lifecycle.take_job("data"))
+    assert state(job, "interruptions") == ("queued", 1)
 
 
 def test_a_job_that_keeps_dying_is_given_up(submit):

@@ -8,6 +8,7 @@ from django.conf import settings
 from rest_framework import parsers, renderers
 
 from workspace.errors import Refused
+from workspace.nul import json_without_nul
 
 
 class JSONParser(parsers.BaseParser):
@@ -21,7 +22,7 @@ class JSONParser(parsers.BaseParser):
         if len(body) > limit:
             raise Refused(f"The body is larger than {limit:,} bytes.")
         try:
-            return msgspec.json.decode(body)
+            return msgspec.json.decode(json_without_nul(body))
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             raise Refused(f"The body is not valid JSON: {error}.") from None
 

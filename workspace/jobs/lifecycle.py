@@ -1,14 +1,14 @@
 """Each change of a job's state. All are conditional updates, so two workers never both win."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet, TextField, Value
-from django.db.models.functions import Coalesce, Concat
+from django.db.models.functions import Coalesce, Concat, Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -32,9 +32,15 @@ def submit_job(job: Job) -> Job:
     return job
 
 
+def queue_of(lane: str) -> str:
+    """Each lane has its own, so that a worker never takes a message that it cannot act on."""
+    return f"earmark.{lane}"
+
+
 def wake_worker(lane: str) -> None:
     try:
-        import_string(settings.CELERY_APP).send_task(WAKE_TASK, args=[lane], retry=False)
+        app = import_string(settings.CELERY_APP)
+        app.send_task(WAKE_TASK, args=[lane], queue=queue_of(lane), retry=False, ignore_result=True)
     except Exception:
         # Nothing is lost: workers also look for waiting jobs by themselves.
         logger.warning("The broker did not take a message.", exc_info=True)
@@ -61,12 +67,11 @@ def retry_job(job: Job) -> None:
 def take_job(lane: str) -> Job | None:
     waiting = Job.objects.filter(status=JobStatus.QUEUED, lane=lane).order_by("id")
     while job := waiting.first():
-        now = timezone.now()
         won = waiting.filter(pk=job.pk, attempt=job.attempt).update(
             status=JobStatus.RUNNING,
             attempt=job.attempt + 1,
-            started_at=Coalesce("started_at", Value(now)),
-            heartbeat_at=now,
+            started_at=Coalesce("started_at", Value(timezone.now())),
+            heartbeat_at=Now(),
         )
         if won:
             job.status, job.attempt = JobStatus.RUNNING, job.attempt + 1
@@ -80,8 +85,8 @@ def this_attempt(job: Job) -> QuerySet[Job]:
 
 
 def beat(job: Job) -> bool:
-    """Whether this attempt should go on."""
-    return bool(this_attempt(job).update(heartbeat_at=timezone.now()))
+    """Whether this attempt should go on. The clock is the database's, since machines' may differ."""
+    return bool(this_attempt(job).update(heartbeat_at=Now()))
 
 
 def with_line(line: str) -> Concat:
@@ -112,11 +117,17 @@ def note_interruption(job: Job, cause: str) -> None:
         )
 
 
-def recover_stale_jobs(known_alive: Collection[int] = ()) -> None:
-    silent_since = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
-    stale = Job.objects.filter(status=JobStatus.RUNNING, heartbeat_at__lt=silent_since)
-    for job in stale.exclude(pk__in=known_alive):
-        note_interruption(job, "The worker went silent.")
+def silent_jobs() -> QuerySet[Job]:
+    since = Now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
+    return Job.objects.filter(status=JobStatus.RUNNING, heartbeat_at__lt=since)
+
+
+@transaction.atomic
+def recover_jobs(silent: Iterable[Job]) -> None:
+    """Puts back those that have not been heard from since they were read."""
+    for job in silent:
+        if this_attempt(job).values_list("heartbeat_at", flat=True).first() == job.heartbeat_at:
+            note_interruption(job, "The worker went silent.")
 
 
 def _end(job: Job, row: QuerySet[Job], status: JobStatus, **fields: object) -> bool:

@@ -4,10 +4,12 @@ import logging
 import time
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
 from django.utils.module_loading import import_string
 
 from workspace.errors import Refused
-from workspace.jobs.lifecycle import fail, succeed, this_attempt, with_line
+from workspace.files import drop_copies
+from workspace.jobs.lifecycle import fail, note_interruption, succeed, this_attempt, with_line
 from workspace.models import Job
 from workspace.progress import Progress
 
@@ -37,9 +39,16 @@ def perform(job: Job) -> None:
         succeed(job, import_string(function)(job, JobProgress(job)))
     except Refused as refusal:
         fail(job, str(refusal))
+    except (OperationalError, InterfaceError, ConnectionError):
+        logger.warning("Job %s lost the database or the storage.", job.pk, exc_info=True)
+        if not connection.in_atomic_block:
+            connection.close()
+        note_interruption(job, "The database or the storage failed; the server's log has the details.")
     except Exception as error:
         # A job that was cancelled has its files taken from under it, which is no fault.
         if this_attempt(job).exists():
             logger.exception("Job %s failed.", job.pk)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
         fail(job, f"The job failed unexpectedly ({cause}); the server's log has the details.")
+    finally:
+        drop_copies()

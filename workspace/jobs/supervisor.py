@@ -8,25 +8,28 @@ import threading
 from collections.abc import Iterable
 
 from django.conf import settings
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 
+from workspace.files import drop_dead_copies
+from workspace.home import share_secret_key
 from workspace.jobs import lifecycle
 from workspace.jobs.perform import perform
 from workspace.jobs.uploads import drop_abandoned_uploads
 from workspace.models import Job, JobStatus
 
 SECONDS_BETWEEN_SWEEPS = 2.0
+HEARTBEATS_OF_GRACE = 3
 
 logger = logging.getLogger(__name__)
 
 
 class Supervisor:
-    def __init__(self, preload: Iterable[str]) -> None:
+    def __init__(self, lanes: Iterable[str], preload: Iterable[str]) -> None:
         """`preload` names modules to import once, so that a job's process starts at once."""
         self.stopping = threading.Event()
         self._processes = multiprocessing.get_context("forkserver")
         self._processes.set_forkserver_preload(list(preload))
-        self._free = {lane: threading.Semaphore(width) for lane, (width, _) in settings.JOB_LANES.items()}
+        self._free = {lane: threading.Semaphore(settings.JOB_LANES[lane][0]) for lane in lanes}
         self._running: set[int] = set()
 
     def warm_up(self) -> None:
@@ -46,32 +49,35 @@ class Supervisor:
             connection.close()
 
     def sweep(self) -> None:
-        """Until the worker stops: sends again the jobs whose worker died or whose message was lost."""
+        """Until the worker stops: starts the jobs whose worker died, or of which the broker said nothing."""
         while True:
             try:
-                lifecycle.recover_stale_jobs(known_alive=set(self._running))
+                waiting = Job.objects.filter(status=JobStatus.QUEUED, lane__in=self._free).order_by()
+                for lane in waiting.values_list("lane", flat=True).distinct():
+                    threading.Thread(target=self.work, args=[lane], daemon=False).start()
+                self._recover()
                 drop_abandoned_uploads()
-                waiting = Job.objects.filter(status=JobStatus.QUEUED).values_list("lane", flat=True)
-                for lane in filter(self._has_room, set(waiting)):
-                    lifecycle.wake_worker(lane)
+                drop_dead_copies()
             except Exception:
                 logger.exception("Could not look for stalled jobs.")
                 connection.close()
             if self.stopping.wait(SECONDS_BETWEEN_SWEEPS):
                 return
 
-    def _has_room(self, lane: str) -> bool:
-        free = self._free[lane].acquire(blocking=False)
-        if free:
-            self._free[lane].release()
-        return free
+    def _recover(self) -> None:
+        """A long transaction or an outage silences living workers too, so they get time to be heard."""
+        if silent := [job for job in lifecycle.silent_jobs() if job.pk not in self._running]:
+            with transaction.atomic():
+                pass
+            self.stopping.wait(HEARTBEATS_OF_GRACE * settings.JOB_HEARTBEAT_SECONDS)
+            lifecycle.recover_jobs(silent)
 
     def _supervise(self, job: Job) -> None:
         process = self._processes.Process(target=_run_attempt, args=[job])
         self._running.add(job.pk)
         try:
             process.start()
-            while process.is_alive() and not self.stopping.is_set() and lifecycle.beat(job):
+            while process.is_alive() and not self.stopping.is_set() and _should_go_on(job):
                 process.join(settings.JOB_HEARTBEAT_SECONDS)
         finally:
             if process.is_alive():
@@ -85,12 +91,22 @@ class Supervisor:
             lifecycle.note_interruption(job, "The job's process died, perhaps for lack of memory.")
 
 
+def _should_go_on(job: Job) -> bool:
+    """A database that is restarting is no reason to end a job."""
+    try:
+        return lifecycle.beat(job)
+    except (OperationalError, InterfaceError):
+        connection.close()
+        return True
+
+
 def _run_attempt(job: Job) -> None:
     # Ctrl+C reaches every process of the terminal, and the worker decides what becomes of the job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _, niceness = settings.JOB_LANES[job.lane]
     os.nice(niceness)
     threading.Thread(target=_exit_with_worker, daemon=True).start()
+    share_secret_key()
     perform(job)
 
 

@@ -1,5 +1,6 @@
 import argparse
 
+from earmark.management.commands.worker import add_lanes_option
 from earmark.server import add_address_options, serve
 from workspace.command import EarmarkCommand
 from workspace.models import User
@@ -12,6 +13,10 @@ class Command(EarmarkCommand):
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add_address_options(parser)
+        add_lanes_option(parser)
+        parser.add_argument(
+            "--no-worker", dest="lanes", action="store_const", const=[], help="leave jobs to other machines"
+        )
 
     def run(self, options: argparse.Namespace) -> None:
         hint = (
@@ -19,4 +24,8 @@ class Command(EarmarkCommand):
             if User.objects.exists()
             else "\nAdd the first lead with `earmark user NAME --project P --role lead`."
         )
-        serve(options.host, options.port, lambda address: print(f"Earmark is at {address}{hint}", flush=True))
+
+        def announce(address: str) -> None:
+            print(f"Earmark is at {address}{hint}", flush=True)
+
+        serve(options.host, options.port, announce, options.lanes)
