@@ -120,7 +120,8 @@ def test_labelling_never_touches_the_log(team):
         team.annotator.call("put", f"assignments/{assignment['id']}/draft/", {"abstract": ABSTRACT})
         team.annotator.call("post", f"assignments/{assignment['id']}/renew/")
         team.annotator.submit(assignment)
-    assert queries and not [query for query in queries if re.search("audit|UPDATE.*token", query["sql"])]
+    assert len(queries) > 4
+    assert not [query for query in queries if re.search("audit|UPDATE.*token", query["sql"])]
 
 
 def test_no_secret_and_nothing_of_a_recording_gets_in(team):

@@ -47,8 +47,7 @@ class Endpoint(APIView):
     """Each write or download that succeeds goes into the audit log, worded from its docstring."""
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        assert request.method and request.resolver_match
-        if request.method not in RECORDED_METHODS:
+        if request.method not in RECORDED_METHODS or request.resolver_match is None:
             return super().dispatch(request, *args, **kwargs)
         operation = operation_of(request.method, request.resolver_match.route)
         if operation in UNRECORDED:

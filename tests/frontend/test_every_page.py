@@ -1,0 +1,132 @@
+"""What must hold on every page in the table of access, so that a new page is covered as it is added."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.apps import apps
+from django.db import models
+
+from tests import cast
+from tests.earmark import test_access
+from tests.earmark.test_access import PAGES, ids  # noqa: F401
+
+# It would break out of an attribute, of each element that holds raw text, and of plain content.
+MARKUP = """' data-markup " data-markup ></title></textarea></script><img data-markup src=x onerror=f()>"""
+FREE_TEXT = {"name", "title", "description", "recipient", "group", "note", "reason", "comment", "stage"}
+TEXT_FIELDS = "textarea, input:is(:not([type]), [type=text], [type=search])"
+NOT_PAGES = {"sign-out/"}
+OPEN_EVERYTHING = "() => document.querySelectorAll('details').forEach((each) => { each.open = true; })"
+
+
+@pytest.fixture
+def tour(team, ids, browse_as, settings):  # noqa: F811
+    """Opens each page in turn, as a stranger where one may, else as the lead, else as whoever may."""
+    settings.SENDS_MAIL, settings.OIDC_ISSUER, settings.OIDC_NAME = True, "http://127.0.0.1", "Example ID"
+    browsers = {}
+
+    def tour():
+        for path, who in PAGES.items():
+            if not who or path in NOT_PAGES:
+                continue
+            name = next(each for each in ("stranger", "lead", min(who)) if each in who)
+            if name not in browsers:
+                browsers[name] = browse_as(None if name == "stranger" else getattr(team, name).user)
+                browsers[name].on("dialog", lambda dialog: dialog.dismiss())
+            yield path, visit(browsers[name], f"/{path.format(**ids)}")
+
+    return tour
+
+
+def visit(page, address):
+    assert page.goto(address).status < 400, address
+    if address.endswith("/work/"):
+        page.wait_for_selector("[data-ready=true]")
+    page.evaluate(OPEN_EVERYTHING)
+    return page
+
+
+def test_axe_finds_no_serious_fault_in_light_or_dark(tour):
+    axe, faults = Axe(), set()
+    for path, page in tour():
+        page.evaluate(axe.axe_script)
+        # Only colours differ in the dark.
+        for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})):
+            page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+            violations = page.evaluate(
+                """async (options) => {
+                    document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish());
+                    return (await axe.run({ ...options, resultTypes: ["violations"] })).violations;
+                }""",
+                rules,
+            )
+            faults |= {
+                f"/{path} ({scheme}) {violation['id']}: {node['html'][:150]}"
+                for violation in violations
+                if violation["impact"] in ("serious", "critical")
+                for node in violation["nodes"]
+            }
+    assert not faults, "\n".join(sorted(faults))
+
+
+@pytest.fixture
+def marked_up_recordings(monkeypatch):
+    def recording(key, **fields):
+        made = cast.recording(key, **fields) | dict.fromkeys(["title", "description", "group"], MARKUP)
+        for utterance in made["utterances"]:
+            utterance |= {"speaker": MARKUP, "text": f"{utterance['text']} {MARKUP}"}
+        made["annotations"] = [
+            *(cast.summary(name, [0], abstract=[{"text": MARKUP, "utterances": [0]}]) for name in ("a", MARKUP)),
+            {"task": "paragraphs", "annotator": MARKUP, "segments": [{"first": 0, "keyphrases": [MARKUP]}]},
+        ]
+        return made
+
+    monkeypatch.setattr(test_access, "recording", recording)
+
+
+def mark_up_stored_text():
+    """Reaches the columns that no form on a page does."""
+    for label in ("workspace", "corpus", "annotation", "models_bench"):
+        for model in apps.get_app_config(label).get_models():
+            for field in model._meta.fields:
+                prose = isinstance(field, models.TextField) or field.name in FREE_TEXT
+                is_text = isinstance(field, models.TextField | models.CharField) and not field.choices
+                if prose and is_text and f"{model.__name__}.{field.name}" not in READ_BY_CODE:
+                    first = model.objects.order_by("pk").values("pk")[:1]
+                    model.objects.filter(pk__in=first).update(**{field.name: MARKUP[: field.max_length]})
+
+
+READ_BY_CODE = {"Job.name", "Clip.utterances", "Release.withdrawn"}
+
+
+def submit_markup(page):
+    """Through each form with a text field, bar those that ask before they act. Gives how many there were."""
+    address, forms = page.url, page.locator(f"form:not([data-confirm]):has({TEXT_FIELDS})")
+    submitted = 0
+    while submitted < forms.count():
+        form = forms.nth(submitted)
+        submitted += 1
+        fields = [each for each in form.locator(TEXT_FIELDS).all() if each.is_visible() and each.is_editable()]
+        if not fields:
+            continue
+        for field in fields:
+            field.fill(MARKUP)
+        form.evaluate("(form) => { form.noValidate = true; form.requestSubmit(); }")
+        page.wait_for_timeout(50)
+        page.wait_for_function("() => document.readyState === 'complete' && !document.querySelector('form[aria-busy]')")
+        assert page.locator("[data-markup]").count() == 0, address
+        visit(page, address)
+    return submitted
+
+
+def test_markup_in_any_text_stays_text(marked_up_recordings, tour):
+    """`browse_as` fails the test on any breach of the content security policy."""
+    mark_up_stored_text()
+    assert sum(submit_markup(page) for _, page in tour()) >= 15
+    shown = set()
+    for path, page in tour():
+        if path.endswith("/work/"):
+            page.get_by_label("Abstract").fill(MARKUP)
+            page.locator("[role=option] .utterance-text").first.click()
+        assert page.locator("[data-markup]").count() == 0, path
+        if MARKUP in page.locator("body").text_content():
+            shown.add(path)
+    assert shown >= {"projects/", "account/", "queues/{queue}/work/", "projects/{slug}/clips/{clip}/"}
