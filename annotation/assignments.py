@@ -2,21 +2,33 @@
 
 from collections import Counter
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from msgspec import Meta, Struct
 
-from annotation import slots
+from annotation import admissions, gold, reviews, slots
 from annotation.kinds.kind import Finding
 from annotation.kinds.registry import KINDS
 from annotation.material import material_of
-from annotation.models import HAS_ROOM, Assignment, Label, Queue, SkipReason, Status, Task
-from annotation.pools import kept_apart, pool_of, queues_for
+from annotation.models import (
+    HAS_ROOM,
+    Assignment,
+    Decision,
+    Label,
+    LabelStatus,
+    Purpose,
+    Queue,
+    SkipReason,
+    Status,
+    Task,
+)
+from annotation.pay import ledger
+from annotation.pools import admitted_to, kept_apart, pool_of, queues_for
 from annotation.sharing import follow_pool, share_tasks
-from annotation.tasks import fill_queues
+from annotation.tasks import fill_followers
 from corpus.models import Clip, Recording
 from workspace.database import Compiled, atomic_in_turn, by_id
 from workspace.errors import Conflict, NotFound, Refused
@@ -30,6 +42,7 @@ MOST_HELD = 2
 SKIPS_TO_SET_ASIDE = 3
 MOST_COMPLETIONS = 5000
 STALE = "This task was changed in another tab or on another device."
+PASSED_ON = "A reviewer passed this task on to someone else."
 
 
 class Effort(Struct, kw_only=True):
@@ -66,6 +79,9 @@ def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | N
         if queue is None:
             raise NotFound("There is no such queue.")
         assignment = None if user.pk in kept_apart(queue) else _next_assignment(user, queue, after)
+    # Outside the transaction, so that a refusal does not undo the decision that it reports.
+    if assignment is None and queue.screened:
+        admissions.refuse_if_kept_out(queue, user)
     return assignment and _with_task(assignment, queue)
 
 
@@ -77,28 +93,58 @@ def _next_assignment(user: User, queue: Queue, after: int | None) -> Assignment 
         return _renewed(held[0])
     if queue.paused:
         raise Conflict("This queue is paused.", code="paused")
-    for each in unfinished:
-        if slots.take(each.task_id):
+    if queue.screened:
+        decision = admissions.settle(queue, user)
+        if decision is None:
+            return _resumed(
+                [each for each in unfinished if each.purpose in admissions.ENTRY]
+            ) or _next_entry_task(user, queue)
+        if decision != Decision.ADMITTED:
+            return None
+        unfinished = [each for each in unfinished if each.purpose not in admissions.ENTRY]
+    return _resumed(unfinished) or _next_work(user, queue)
+
+
+def _resumed(lapsed: list[Assignment]) -> Assignment | None:
+    for each in lapsed:
+        if slots.take_again(each):
             each.status = Status.OPEN
             return _renewed(each)
+    return None
+
+
+def _next_entry_task(user: User, queue: Queue) -> Assignment | None:
+    known = admissions.next_entry_task(queue, user)
+    return known and assign(user, queue, known.task_id, Purpose(known.purpose))
+
+
+def _next_work(user: User, queue: Queue) -> Assignment | None:
     task_id = slots.next_task(queue, user)
+    # Gold ends with the work, or a finished queue would hand out nothing else.
+    if task_id and queue.gold_rate and (gold_task := gold.draw(queue, user)):
+        return assign(user, queue, gold_task, Purpose.GOLD)
     return assign(user, queue, task_id) if task_id else None
 
 
-def assign(user: User, queue: Queue, task_id: int) -> Assignment:
+def assign(user: User, queue: Queue, task_id: int, purpose: Purpose = Purpose.WORK) -> Assignment:
     """Call it in a transaction."""
-    if not slots.take(task_id):
+    if purpose == Purpose.WORK and not slots.take(task_id):
         raise Conflict("This task has no room.")
-    lease_until = timezone.now() + timedelta(minutes=queue.lease_minutes)
-    return Assignment.objects.create(task_id=task_id, queue=queue, user=user, lease_until=lease_until)
+    return Assignment.objects.create(
+        task_id=task_id,
+        queue=queue,
+        user=user,
+        purpose=purpose,
+        lease_until=timezone.now() + timedelta(minutes=queue.lease_minutes),
+        clock_mark_ms=ledger.running_ms(user.pk),
+    )
 
 
 @atomic_in_turn()
 def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     assignment = own_assignment(user, assignment_id)
-    Assignment.objects.filter(pk=assignment.pk, active_ms__lt=effort.active_ms).update(
-        active_ms=effort.active_ms
-    )
+    ledger.record_work(assignment, effort.active_ms)
+    assignment.save(update_fields=ledger.CLOCK_FIELDS)
     _retake(assignment)
     return _renewed(assignment)
 
@@ -121,8 +167,8 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
             raise Conflict(STALE, code="stale_draft")
         assignment.draft = draft
         assignment.draft_version += 1
-    assignment.active_ms = max(assignment.active_ms, drafting.active_ms)
-    assignment.save(update_fields=["draft", "draft_version", "active_ms"])
+    ledger.record_work(assignment, drafting.active_ms)
+    assignment.save(update_fields=["draft", "draft_version", *ledger.CLOCK_FIELDS])
     _retake(assignment)
     return _renewed(assignment)
 
@@ -141,32 +187,60 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
 
     previous = current_label(assignment)
     unchanged = previous is not None and previous.content == content
-    if previous and unchanged and (assignment.draft is None or _is_stale(assignment, submitting)):
+    sent_back = previous is not None and assignment.status != Status.SUBMITTED
+    if previous and unchanged and (_is_stale(assignment, submitting) or not (assignment.draft or sent_back)):
         return previous
     if _is_stale(assignment, submitting) and assignment.draft != plain(parse(body, kind.label_shape)):
         raise Conflict(STALE, code="stale_draft")
-    if previous is None:
+    if assignment.status != Status.SUBMITTED:
         _hold_slot_for_label(assignment)
+    elif assignment.purpose in admissions.ENTRY and not unchanged:
+        raise Conflict(f"A {assignment.purpose} answer cannot be changed once it is submitted.")
+    if sent_back and unchanged:
+        raise Refused("This is the label that was sent back. Change it, or ask a question if you disagree.")
     assignment.status, assignment.draft = Status.SUBMITTED, None
-    assignment.active_ms = max(assignment.active_ms, submitting.active_ms)
+    ledger.record_work(assignment, submitting.active_ms, submitted=True)
     # The new version stops a draft that is still on its way from coming back as a correction.
     assignment.draft_version += 1
-    assignment.save(update_fields=["status", "draft", "draft_version", "active_ms"])
+    assignment.save(update_fields=["status", "draft", "draft_version", *ledger.CLOCK_FIELDS])
     if previous and unchanged:
         return previous
+    stored = _store(user, assignment, previous, content, plain(kind.figures(label, material)), submitting)
+    if assignment.purpose == Purpose.WORK:
+        fill_followers(queue.project_id, kind.name)
+    elif assignment.purpose in admissions.ENTRY:
+        admissions.settle(queue, user)
+    return stored
+
+
+def _store(
+    user: User,
+    assignment: Assignment,
+    previous: Label | None,
+    content: Any,
+    figures: Any,
+    submitting: Submitting,
+) -> Label:
+    queue, task, is_work = assignment.queue, assignment.task, assignment.purpose == Purpose.WORK
     if previous:
-        Label.objects.filter(pk=previous.pk).update(current=False, independent=False)
+        previous.current, previous.independent = False, previous.independent and assignment.has_feedback
+        previous.save(update_fields=["current", "independent"])
+    waits = is_work and reviews.is_needed(assignment, previous)
     now = timezone.now()
-    stored = Label.objects.create(
+    return Label.objects.create(
         project_id=queue.project_id,
-        kind=kind.name,
+        kind=queue.kind,
         recording_id=task.recording_id,
         clip_id=task.clip_id,
         assignment=assignment,
         annotator=user.username,
         revision=previous.revision + 1 if previous else 1,
+        purpose=assignment.purpose,
+        status=LabelStatus.PENDING if waits else LabelStatus.ACCEPTED,
+        independent=not assignment.has_feedback,
+        score=None if is_work else gold.score(assignment, figures),
         content=content,
-        figures=plain(kind.figures(label, material)),
+        figures=figures,
         first_stored_at=previous.first_stored_at if previous else now,
         submitted_at=now,
         active_ms=assignment.active_ms,
@@ -175,9 +249,6 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
         ),
         model_made=submitting.model_made,
     )
-    if followers := [other.name for other in KINDS.values() if other.follows == kind.name]:
-        fill_queues(Queue.objects.filter(project=queue.project_id, kind__in=followers))
-    return stored
 
 
 def check_work(user: User, assignment_id: int, body: object) -> list[Finding]:
@@ -207,22 +278,28 @@ def skip(user: User, assignment_id: int, skipping: Skipping) -> None:
     assignment = own_assignment(user, assignment_id)
     if assignment.status == Status.SUBMITTED:
         raise Conflict("This task is submitted, so it can be corrected but not skipped.")
+    if assignment.status == Status.REJECTED:
+        raise Conflict(PASSED_ON, code="rejected")
     row = Assignment.objects.filter(pk=assignment.pk)
     slots.free(row, Status.SKIPPED)
     row.update(status=Status.SKIPPED, skip_reason=skipping.reason, skip_note=skipping.note)
     if assignment.task.assignments.filter(status=Status.SKIPPED).count() >= SKIPS_TO_SET_ASIDE:
         Task.objects.filter(pk=assignment.task_id).update(set_aside=True)
     share_tasks(assignment.queue)
+    if assignment.purpose in admissions.ENTRY:
+        admissions.settle(assignment.queue, user)
 
 
 @atomic_in_turn()
 def hand_back(user: User, assignment_id: int) -> None:
-    """Frees the slot at once. It is the same as letting the lease lapse."""
-    slots.free(Assignment.objects.filter(pk=own_assignment(user, assignment_id).pk), Status.LAPSED)
+    """Frees the slot at once, as if the lease had lapsed. Rework stays reserved for its author."""
+    row = Assignment.objects.filter(pk=own_assignment(user, assignment_id).pk, has_feedback=False)
+    slots.free(row, Status.LAPSED)
 
 
 def current_label(assignment: Assignment) -> Label | None:
-    return assignment.labels.get(current=True) if assignment.status == Status.SUBMITTED else None
+    has_one = assignment.status == Status.SUBMITTED or assignment.has_feedback
+    return assignment.labels.get(current=True) if has_one else None
 
 
 def _is_stale(assignment: Assignment, drafting: Drafting) -> bool:
@@ -232,11 +309,14 @@ def _is_stale(assignment: Assignment, drafting: Drafting) -> bool:
 def _hold_slot_for_label(assignment: Assignment) -> None:
     if assignment.status == Status.SKIPPED:
         raise Conflict("You skipped this task.", code="skipped")
+    if assignment.status == Status.REJECTED:
+        raise Conflict(PASSED_ON, code="rejected")
     if assignment.status == Status.LAPSED and not _take_again(assignment):
         raise Conflict(
             "Your claim lapsed and this task is no longer free. Your draft is kept.", code="slot_taken"
         )
-    Task.objects.filter(pk=assignment.task_id).update(labelled=F("labelled") + 1)
+    if assignment.purpose == Purpose.WORK:
+        Task.objects.filter(pk=assignment.task_id).update(labelled=F("labelled") + 1)
 
 
 def _retake(assignment: Assignment) -> None:
@@ -248,15 +328,18 @@ def _retake(assignment: Assignment) -> None:
 
 
 def _take_again(assignment: Assignment) -> bool:
-    if not pool_of(assignment.queue).filter(pk=assignment.user_id).exists():
+    people = pool_of if assignment.purpose in admissions.ENTRY else admitted_to
+    if not people(assignment.queue).filter(pk=assignment.user_id).exists():
         return False
     slots.free_lapsed(assignment.queue_id)
-    return slots.take(assignment.task_id)
+    return slots.take_again(assignment)
 
 
 def _renewed(assignment: Assignment) -> Assignment:
     if assignment.status == Status.OPEN:
-        assignment.lease_until = timezone.now() + timedelta(minutes=assignment.queue.lease_minutes)
+        until = timezone.now() + timedelta(minutes=assignment.queue.lease_minutes)
+        # Rework was given longer, and opening it must not cut that short.
+        assignment.lease_until = max(until, assignment.lease_until) if assignment.has_feedback else until
         assignment.save(update_fields=["status", "lease_until"])
     return assignment
 
@@ -281,7 +364,7 @@ def _open_to(user: int, queue: int) -> QuerySet[Queue]:
 
 @Compiled
 def _unfinished(user: int, queue: int) -> QuerySet[Assignment]:
-    """Those that are open, and the lapsed ones whose task has room."""
+    """Those that are open, and the lapsed ones whose task has room or that need none."""
     has_room = Exists(Task.objects.filter(HAS_ROOM, pk=OuterRef("task")))
     theirs = Assignment.objects.filter(queue=queue, user=user, status__in=[Status.OPEN, Status.LAPSED])
-    return theirs.filter(Q(status=Status.OPEN) | has_room).order_by("id")
+    return theirs.filter(Q(status=Status.OPEN) | has_room | ~Q(purpose=Purpose.WORK)).order_by("id")

@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from msgspec import Meta, Struct
 
-from annotation.models import Assignment, ErasedWork, Label, Release, Status
+from annotation.models import Label, Release
 from annotation.releases.format import holds_recording, read_manifest, withdraw
 from corpus.models import Recording
 from workspace.database import scrub
@@ -34,10 +34,6 @@ def erase_recording(recording: Recording, erasing: Erasing, by: User) -> Job:
         "reason": erasing.reason,
         "releases": list(project.releases.filter(withdrawn="").values_list("id", flat=True)),
     }
-    submitted = Assignment.objects.filter(task__recording=recording, status=Status.SUBMITTED)
-    ErasedWork.objects.bulk_create(
-        ErasedWork(**work) for work in submitted.values("queue_id", "user_id", "claimed_at", "active_ms")
-    )
     # Labels refuse to go unless all that protects them goes in the same step.
     recording.tasks.update(basis=None)
     Label.objects.filter(recording=recording).delete()

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from django.db.models import Q
 from msgspec import Struct
 
 from annotation.kinds.registry import KINDS
 from annotation.labels import ranked_labels
-from annotation.models import Label, Queue, Task
+from annotation.models import Label, LabelStatus, Queue, Task
 from workspace.models import Project
 
 
@@ -25,27 +26,37 @@ class Notice(Struct):
 
 def bases(project: Project, kind: str) -> dict[int, int]:
     """Each recording's basis: the one that its tasks have already, else its reference label."""
-    followed = ranked_labels(project).filter(kind=KINDS[kind].follows).reverse()
     fixed = Task.objects.filter(queue__project=project, queue__kind=kind, basis__isnull=False)
-    return dict(followed.values_list("recording_id", "id")) | dict(
-        fixed.values_list("recording_id", "basis_id")
-    )
+    return _references(project, kind) | dict(fixed.values_list("recording_id", "basis_id"))
 
 
 def follow_corrections(project: Project, kind: str) -> None:
-    """Moves tasks on to their basis's latest revision, where that cannot shift anyone's work."""
+    """Moves tasks on to their recording's reference label, where that cannot shift anyone's work."""
     tasks = Task.objects.filter(queue__project=project, queue__kind=kind)
-    for old in Label.objects.filter(pk__in=tasks.values("basis"), current=False):
-        new = Label.objects.get(
-            recording=old.recording_id,
-            kind=old.kind,
-            annotator=old.annotator,
-            first_stored_at=old.first_stored_at,
-            current=True,
-        )
-        built_on = tasks.filter(basis=old)
-        if starts_of(old) == starts_of(new) or not built_on.filter(assignments__isnull=False).exists():
-            built_on.update(basis=new)
+    references = _references(project, kind)
+    for recording, old_id in set(tasks.filter(basis__isnull=False).values_list("recording_id", "basis_id")):
+        if references.get(recording) == old_id:
+            continue
+        old, built_on = Label.objects.get(pk=old_id), tasks.filter(basis=old_id)
+        in_use = built_on.filter(Q(assignments__isnull=False) | Q(is_gold=True)).exists()
+        if recording in references:
+            new = Label.objects.get(pk=references[recording])
+            if starts_of(old) == starts_of(new) or not in_use:
+                built_on.update(basis=new)
+        elif old.status == LabelStatus.REJECTED and not in_use:
+            # They join their queues again once the recording has an accepted label.
+            built_on.delete()
+
+
+def _references(project: Project, kind: str) -> dict[int, int]:
+    followed = ranked_labels(project).filter(kind=KINDS[kind].follows)
+    return dict(followed.reverse().values_list("recording_id", "id"))
+
+
+def basis_of(label: Label) -> Any:
+    """The content of the label that this one was made on, where that is known."""
+    basis = label.assignment.task.basis if label.assignment else None
+    return basis.content if basis else label.imported_basis
 
 
 def starts_of(label: Label) -> tuple[int, ...]:

@@ -6,11 +6,13 @@ from datetime import timedelta
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotation.kinds.kind import Importing
 from annotation.kinds.registry import KINDS
-from annotation.models import Label, RecordingAbstract
+from annotation.labels import bundled_labels
+from annotation.models import Label, LabelStatus, RecordingAbstract, Review
 from corpus.models import Clip, Recording
 from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation, Transcript
 from workspace.models import Project
@@ -56,7 +58,10 @@ def store_labels(
     clips = Clip.objects.filter(recording__in=recordings).values_list("recording_id", "number", "id")
     clip_ids: dict[tuple[int, int | None], int] = {(recording, number): pk for recording, number, pk in clips}
     stored = defaultdict(list)
-    for label in Label.objects.filter(recording__in=recordings, current=True).order_by("id"):
+    reviewed = Exists(Review.objects.filter(label=OuterRef("pk")))
+    for label in (
+        bundled_labels(project).filter(recording__in=recordings).annotate(reviewed=reviewed).order_by("id")
+    ):
         stored[label.recording_id, label.kind, label.clip_id, label.annotator].append(label)
 
     now = timezone.now()
@@ -77,6 +82,7 @@ def store_labels(
                         clip_id=key[2],
                         annotator=each.annotation.annotator,
                         revision=previous.revision + 1 if previous else 1,
+                        **_standing(each.annotation),
                         content=each.content,
                         figures=each.figures,
                         # Imported labels rank in file order, also after one is revised.
@@ -107,16 +113,38 @@ def _changes(
             settled.add(same.pk)
         else:
             new.append((position, each))
-    # A file never overwrites what someone submitted through a queue.
-    revisable = [label for label in unmatched if label.assignment_id is None and label.pk not in settled][
-        : len(new)
-    ]
+    revisable = [label for label in unmatched if _is_the_files(label) and label.pk not in settled][: len(new)]
     for (position, each), previous in zip_longest(new, revisable):
         yield position, each, previous
 
 
 def _is_same(label: Label, incoming: Incoming) -> bool:
-    return bool(label.content == incoming.content) and label.model_made == incoming.annotation.model_made
+    annotation = incoming.annotation
+    if label.content != incoming.content or label.model_made != annotation.model_made:
+        return False
+    return not _is_the_files(label) or status_in_bundle(label) == annotation.status
+
+
+def _is_the_files(label: Label) -> bool:
+    """A file never overwrites what someone submitted, reviewed or adjudicated here."""
+    return label.current and not (label.assignment_id or label.edited_by_id or vars(label)["reviewed"])
+
+
+def status_in_bundle(label: Label) -> str:
+    if label.adjudicated:
+        return "adjudicated"
+    return label.status if label.current else "superseded"
+
+
+def _standing(annotation: AnyAnnotation) -> dict[str, Any]:
+    """The fields of a label that `status_in_bundle` and `after_review` stand for."""
+    status = annotation.status
+    return {
+        "status": status if status in LabelStatus.values else LabelStatus.ACCEPTED,
+        "current": status != "superseded",
+        "adjudicated": status == "adjudicated",
+        "independent": status == "superseded" or not (annotation.after_review or status == "adjudicated"),
+    }
 
 
 def _whole_abstracts(transcript: Transcript) -> Abstracts:

@@ -24,6 +24,22 @@ def independent_labels(project: Project) -> QuerySet[Label]:
     return _work(project).filter(independent=True).order_by("first_stored_at", "id")
 
 
+def bundled_labels(project: Project) -> QuerySet[Label]:
+    """Each label as it stands and, where review changed it, as its author submitted it."""
+    return _work(project).filter(Q(current=True) | Q(independent=True)).order_by("first_stored_at", "id")
+
+
+def beside(label: Label) -> QuerySet[Label]:
+    """The current labels of its kind on its clip or recording, from any queue or file."""
+    return current_labels(label.project).filter(
+        kind=label.kind, recording=label.recording_id, clip=label.clip_id
+    )
+
+
+def subject_of(title: str, clip: int | None) -> str:
+    return title if clip is None else f"{title}, clip {clip}"
+
+
 def _work(project: Project) -> QuerySet[Label]:
     return Label.objects.filter(project=project, purpose=Purpose.WORK)
 

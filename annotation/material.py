@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from annotation.follow_on import starts_of
+from annotation.follow_on import basis_of, starts_of
 from annotation.kinds.kind import Material
-from annotation.models import Task
+from annotation.kinds.registry import KINDS, shaped_basis
+from annotation.models import Label, Task
 from corpus.models import Recording
 from corpus.recordings import decode_utterances, utterances_of
 
@@ -15,6 +16,13 @@ def material_of(task: Task) -> Material:
         return Material(decode_utterances(task.clip.utterances), task.recording.language, task.clip.start_ms)
     whole = _whole_recording(task.recording, task.recording.digest)
     return replace(whole, starts=starts_of(task.basis)) if task.basis else whole
+
+
+def material_behind(label: Label) -> Material:
+    """What the label was made on, also where it has no task."""
+    kind, material = KINDS[label.kind], material_of(Task(recording=label.recording, clip=label.clip))
+    basis = shaped_basis(kind, basis_of(label))
+    return replace(material, starts=KINDS[kind.follows].starts(basis)) if kind.follows and basis else material
 
 
 @lru_cache(maxsize=16)

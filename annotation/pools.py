@@ -3,7 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.kinds.registry import KINDS
-from annotation.models import Assignment, Queue
+from annotation.models import Assignment, Decision, Queue
 from corpus.models import Recording
 from workspace.access import Ability, find
 from workspace.models import Membership, Project, Role, User
@@ -17,6 +17,13 @@ def pool_of(queue: Queue) -> QuerySet[User]:
         else members.filter(user__pooled_queues=queue)
     )
     return User.objects.filter(memberships__in=chosen).exclude(pk__in=kept_apart(queue)).order_by("username")
+
+
+def admitted_to(queue: Queue) -> QuerySet[User]:
+    """Those of the pool who may do its real work."""
+    if not queue.screened:
+        return pool_of(queue)
+    return pool_of(queue).filter(admissions__queue=queue, admissions__decision=Decision.ADMITTED)
 
 
 def kept_apart(queue: Queue) -> set[int]:
@@ -44,6 +51,13 @@ def queues_for(user: User | int) -> QuerySet[Queue]:
     named = Exists(Queue.pool.through.objects.filter(queue=OuterRef("pk"), user=user))
     as_annotator = Q(all_annotators=True, project__memberships__role=Role.ANNOTATOR)
     return Queue.objects.filter(Q(project__memberships__user=user) & (as_annotator | named))
+
+
+def guided_queue(user: User, queue_id: int) -> Queue:
+    """A queue whose guidelines the person may read."""
+    return queues_for(user).filter(pk=queue_id).first() or find(
+        Queue.objects.all(), user, Ability.READ, pk=queue_id
+    )
 
 
 def playable_recording(user: User, recording_id: int) -> Recording:

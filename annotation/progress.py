@@ -3,13 +3,24 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Case, Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum, When
 from django.db.models.functions import Now
 from django.utils import timezone
 from msgspec import Struct
 
 from annotation.kinds.registry import KINDS
-from annotation.models import HAS_ROOM, Assignment, Label, Queue, Share, Status, Task
+from annotation.models import (
+    HAS_ROOM,
+    Admission,
+    Assignment,
+    Decision,
+    Label,
+    Purpose,
+    Queue,
+    Share,
+    Status,
+    Task,
+)
 from workspace.models import User
 
 
@@ -32,13 +43,14 @@ class PersonProgress(Struct):
 
 def progress_of(queues: Iterable[Queue]) -> dict[int, QueueProgress]:
     progress = {queue.pk: QueueProgress() for queue in queues}
-    tasks = Task.objects.filter(queue__in=progress).values("queue_id")
+    tasks = Task.objects.filter(queue__in=progress, overlap__gt=0).values("queue_id")
+    wanted = Case(When(is_gold=True, then="taken"), default="overlap")
     for row in tasks.annotate(
         tasks=Count("id"),
-        finished_tasks=Count("id", filter=Q(labelled__gte=F("overlap"))),
+        finished_tasks=Count("id", filter=Q(labelled__gte=wanted)),
         set_aside_tasks=Count("id", filter=Q(set_aside=True)),
         labels=Sum("labelled"),
-        wanted_labels=Sum("overlap"),
+        wanted_labels=Sum(wanted),
     ):
         counts: dict[str, int] = dict(row)  # type: ignore[arg-type]
         queue_id = counts.pop("queue_id")
@@ -60,13 +72,12 @@ def people_in(queue: Queue) -> list[PersonProgress]:
         last=Max("claimed_at"),
     )
     people = {row[0]: PersonProgress(*row) for row in rows}
-    for name, claimed_at, active_ms in queue.erased_work.values_list(
-        "user__username", "claimed_at", "active_ms"
-    ):
-        person = people.setdefault(name, PersonProgress(name, 0, 0, 0, claimed_at))
-        person.labels += 1
+    erased = queue.work.filter(assignment=None)
+    for name, at, labels, active_ms in erased.values_list("user__username", "at", "labels", "active_ms"):
+        person = people.setdefault(name, PersonProgress(name, 0, 0, 0, at))
+        person.labels += labels
         person.active_ms += active_ms
-        person.last_claim_at = max(person.last_claim_at, claimed_at)
+        person.last_claim_at = max(person.last_claim_at, at)
     return sorted(people.values(), key=lambda person: (-person.labels, person.username))
 
 
@@ -77,7 +88,8 @@ def submitted_since(user: User, queue: Queue, since: datetime) -> int:
 
 def skips_in(queue: Queue) -> QuerySet[Assignment]:
     """Of the tasks that still need labels, those set aside first."""
-    skips = queue.assignments.filter(status=Status.SKIPPED, task__labelled__lt=F("task__overlap"))
+    needed = Q(task__labelled__lt=F("task__overlap")) | Q(task__set_aside=True)
+    skips = queue.assignments.filter(needed, status=Status.SKIPPED)
     return skips.order_by("-task__set_aside", "task_id", "id")
 
 
@@ -87,6 +99,9 @@ class Standing(Struct):
     labels: int
     in_hand: bool
     has_more: bool
+    sent_back: int
+    decision: Decision | None
+    """None while they are in practice or qualification."""
 
 
 def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]]:
@@ -95,10 +110,11 @@ def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]
     held = Assignment.objects.filter(user=user, task=OuterRef("pk"))
     in_share = Exists(Share.objects.filter(user=user, task=OuterRef("pk")))
     rows = Queue.objects.filter(pk__in=[queue.pk for queue in queues]).annotate(
-        submitted=Subquery(
-            theirs.filter(status=Status.SUBMITTED).values("queue").annotate(n=Count("id")).values("n")
-        ),
+        submitted=_count(theirs.filter(status=Status.SUBMITTED)),
+        sent_back=_count(theirs.filter(status=Status.OPEN, has_feedback=True)),
+        decision=Subquery(Admission.objects.filter(user=user, queue=OuterRef("pk")).values("decision")),
         in_hand=Exists(theirs.filter(status=Status.OPEN))
+        | Exists(theirs.filter(status=Status.LAPSED, task__set_aside=False, purpose=Purpose.GOLD))
         | Exists(with_room.filter(Exists(held.filter(status=Status.LAPSED)))),
         unclaimed=Exists(
             with_room.filter(~Exists(held), Q(clip__isnull=False) | Q(reopened=True) | in_share)
@@ -112,5 +128,12 @@ def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]
         # Someone new to the pool is given their share by their first claim.
         unshared = KINDS[row.kind].whole_recording and user.pk not in row.shared_among
         has_more = row.in_hand or row.unclaimed or row.abandoned or unshared
-        standings.append((row, Standing(row.submitted or 0, row.in_hand, has_more)))
+        decision = (row.decision and Decision(row.decision)) if row.screened else Decision.ADMITTED
+        kept_out = decision in (Decision.WAITING, Decision.REFUSED)
+        in_hand, has_more = row.in_hand and not kept_out, (has_more or not decision) and not kept_out
+        standings.append((row, Standing(row.submitted or 0, in_hand, has_more, row.sent_back or 0, decision)))
     return standings
+
+
+def _count(assignments: QuerySet[Assignment]) -> Subquery:
+    return Subquery(assignments.values("queue").annotate(n=Count("id")).values("n"))

@@ -9,8 +9,9 @@ from django.db.models.functions import Greatest
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from annotation import slots
-from annotation.kinds.registry import KINDS, kind_named
-from annotation.models import Guidelines, Label, Queue, Status, Task
+from annotation.guidelines import guidelines_of
+from annotation.kinds.registry import KINDS, kind_named, require_right_answer
+from annotation.models import Guidelines, Label, Queue, Status
 from annotation.pools import kept_apart, pool_of
 from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import add_tasks
@@ -21,6 +22,7 @@ from workspace.shapes import Count, Name, parse, plain
 from workspace.wording import listed
 
 Overlap = Annotated[int, Meta(ge=1, le=1000)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class QueueChanges(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -37,6 +39,14 @@ class QueueChanges(Struct, forbid_unknown_fields=True, kw_only=True):
     guidelines: Annotated[str, Meta(max_length=100_000)] | None = None
     """Markdown."""
     paused: bool | None = None
+    review_share: Share | None = None
+    """The share of labels that wait for a reviewer before they are accepted."""
+    review_first: Annotated[int, Meta(ge=0, le=10_000)] | None = None
+    """How many of each person's first labels wait for one."""
+    gold_rate: Annotated[float, Meta(ge=0, le=0.5)] | None = None
+    """The chance that a claim gives hidden gold, while the person has not had all of it."""
+    pass_score: Share | UnsetType | None = UNSET
+    """The mean score in the qualification round that admits a person. Null leaves it to a lead."""
 
 
 class NewQueue(QueueChanges, kw_only=True):
@@ -79,6 +89,7 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
         queue.paused = changes.paused
     if changes.apart is not None:
         queue.apart = changes.apart
+    _set_checks(queue, changes)
     if changes.rules is not None:
         queue.rules = plain(parse(queue.rules | changes.rules, KINDS[queue.kind].rules_shape))
     if changes.pool is not UNSET:
@@ -98,22 +109,27 @@ def change_queue(queue: Queue, changes: QueueChanges) -> None:
 
 @transaction.atomic
 def delete_queue(queue: Queue) -> None:
-    has_labels = Label.objects.filter(assignment__queue=queue).exists() or queue.erased_work.exists()
+    has_labels = (
+        Label.objects.filter(assignment__queue=queue).exists()
+        or queue.work.exclude(labels=0, rate=None).exists()
+    )
     if has_labels or queue.assignments.filter(draft__isnull=False).exists():
         raise Conflict("This queue holds people's work, so it can be paused but not deleted.")
     queue.delete()
 
 
-def restore_task(task: Task) -> None:
-    """Puts a task that was set aside back into circulation, also for those who skipped it."""
-    with transaction.atomic():
-        task.assignments.filter(status=Status.SKIPPED).update(status=Status.LAPSED)
-        Task.objects.filter(pk=task.pk).update(set_aside=False, reopened=True)
-        share_tasks(task.queue)
-
-
-def guidelines_of(queue: Queue) -> str | None:
-    return queue.guidelines.filter(version=queue.guideline_version).values_list("markdown", flat=True).first()
+def _set_checks(queue: Queue, changes: QueueChanges) -> None:
+    if changes.review_share is not None:
+        queue.review_share = changes.review_share
+    if changes.review_first is not None:
+        queue.review_first = changes.review_first
+    if changes.pass_score is not UNSET:
+        queue.pass_score = changes.pass_score
+    if changes.gold_rate is not None:
+        queue.gold_rate = changes.gold_rate
+    if changes.gold_rate:
+        require_right_answer(queue.kind, field="gold_rate")
+        queue.scattered = True
 
 
 def _set_pool(queue: Queue, names: list[str] | None) -> None:

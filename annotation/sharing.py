@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef, Q
 
 from annotation.kinds.registry import KINDS
-from annotation.models import HAS_ROOM, Queue, Share, Status, Task
-from annotation.pools import pool_of
+from annotation.models import HAS_ROOM, Purpose, Queue, Share, Status, Task
+from annotation.pools import admitted_to
 from annotation.shares import Lot, share_out
 from workspace.models import User
 
@@ -17,7 +17,7 @@ def next_in_share(queue: Queue, user: User) -> int | None:
     theirs = Exists(Share.objects.filter(task=OuterRef("pk"), user=user))
     held = Exists(queue.assignments.filter(task=OuterRef("pk"), user=user))
     tasks = queue.tasks.filter(HAS_ROOM, Q(reopened=True) | theirs, ~held)
-    return tasks.order_by("id").values_list("id", flat=True).first()
+    return tasks.order_by("?" if queue.scattered else "id").values_list("id", flat=True).first()
 
 
 def follow_pool(queue: Queue) -> None:
@@ -36,11 +36,13 @@ def share_tasks(queue: Queue, *, afresh: bool = False) -> None:
         queue.shared_among = pool
         queue.save(update_fields=["shared_among"])
     people = queue.assignments.values_list("task_id", "user_id")
-    holders = _by_task(people.filter(status__in=[Status.OPEN, Status.SUBMITTED]))
-    skippers = _by_task(people.filter(status=Status.SKIPPED))
+    holders = _by_task(people.filter(status__in=[Status.OPEN, Status.SUBMITTED], purpose=Purpose.WORK))
+    skippers = _by_task(
+        people.filter(Q(status__in=[Status.SKIPPED, Status.REJECTED]) | ~Q(purpose=Purpose.WORK))
+    )
     given = _by_task(shares.values_list("task_id", "user_id"))
     lots = []
-    rows = queue.tasks.values_list("id", "recording__duration_ms", "shared", "overlap")
+    rows = queue.tasks.filter(is_gold=False).values_list("id", "recording__duration_ms", "shared", "overlap")
     for task, length, shared, overlap in rows:
         everyone = max(len(holders[task] | (set(pool) - skippers[task])), 1)
         if shared and queue.overlap is None and overlap != everyone:
@@ -57,7 +59,7 @@ def share_tasks(queue: Queue, *, afresh: bool = False) -> None:
 
 
 def _pool_ids(queue: Queue) -> list[int]:
-    return sorted(pool_of(queue).values_list("id", flat=True))
+    return sorted(admitted_to(queue).values_list("id", flat=True))
 
 
 def _by_task(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, set[int]]:

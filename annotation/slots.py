@@ -1,15 +1,16 @@
 """A task has `overlap` slots. An open assignment or a label holds one, and the database refuses one too many.
 
-Call these inside a transaction.
+Call these inside a transaction. Gold, practice and qualification hold no slot.
 """
 
+import random
 from collections import Counter
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from annotation.kinds.registry import KINDS
-from annotation.models import HAS_ROOM, Assignment, Queue, Status, Task
+from annotation.models import HAS_ROOM, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
 from workspace.database import Compiled
 from workspace.models import User
@@ -19,12 +20,18 @@ def take(task_id: int) -> bool:
     return bool(Task.objects.filter(HAS_ROOM, pk=task_id).update(taken=F("taken") + 1))
 
 
+def take_again(assignment: Assignment) -> bool:
+    if assignment.purpose == Purpose.WORK:
+        return take(assignment.task_id)
+    return Task.objects.filter(pk=assignment.task_id, set_aside=False).exists()
+
+
 def free(assignments: QuerySet[Assignment], status: Status) -> None:
     """Ends those of the assignments that are open, and gives up their slots."""
-    ending = dict(assignments.filter(status=Status.OPEN).values_list("id", "task_id"))
+    ending = list(assignments.filter(status=Status.OPEN).values_list("id", "task_id", "purpose"))
     if ending:
-        Assignment.objects.filter(pk__in=ending).update(status=status)
-        counts = Counter(ending.values())
+        Assignment.objects.filter(pk__in=[pk for pk, _, _ in ending]).update(status=status)
+        counts = Counter(task for _, task, purpose in ending if purpose == Purpose.WORK)
         tasks = Task.objects.filter(pk__in=counts).select_related("queue")
         for task in tasks:
             task.taken -= counts[task.pk]
@@ -50,8 +57,25 @@ def next_task(queue: Queue, user: User) -> int | None:
     """
     if KINDS[queue.kind].whole_recording:
         return next_in_share(queue, user)
+    if queue.scattered:
+        return _any_task(queue.pk, user.pk)
     furthest = _furthest.value(queue.pk, user.pk) or 0
-    return _reopened_before.value(queue.pk, user.pk, furthest) or _first_after.value(queue.pk, furthest)
+    return _reopened_before.value(queue.pk, user.pk, furthest) or _first_after.value(
+        queue.pk, user.pk, furthest
+    )
+
+
+def _any_task(queue: int, user: int) -> int | None:
+    """A task from anywhere in the queue. Those that others have begun come first, so that they get finished."""
+    first, last = _first_after.value(queue, user, 0), _last_with_room.value(queue)
+    if first is None or last is None:
+        return None
+    pivot = random.randint(min(first, last), last) - 1
+    if begun := _reopened_after.value(queue, user, pivot) or _reopened_after.value(queue, user, 0):
+        return begun
+    task = _first_after.value(queue, user, pivot) or first
+    Task.objects.filter(pk=task).update(reopened=True)
+    return task
 
 
 @Compiled
@@ -61,18 +85,32 @@ def _overdue(queue: int) -> QuerySet[Assignment]:
 
 @Compiled
 def _furthest(queue: int, user: int) -> QuerySet[Assignment, tuple[int]]:
-    return Assignment.objects.filter(queue=queue, user=user).order_by("-task_id").values_list("task_id")[:1]
+    theirs = Assignment.objects.filter(queue=queue, user=user, purpose=Purpose.WORK)
+    return theirs.order_by("-task_id").values_list("task_id")[:1]
 
 
 @Compiled
 def _reopened_before(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
-    held = Exists(Assignment.objects.filter(task=OuterRef("pk"), user=user))
-    return _with_room(queue).filter(~held, reopened=True, pk__lt=task)[:1]
+    return _new_to(queue, user).filter(reopened=True, pk__lt=task)[:1]
 
 
 @Compiled
-def _first_after(queue: int, task: int) -> QuerySet[Task, tuple[int]]:
-    return _with_room(queue).filter(pk__gt=task)[:1]
+def _reopened_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
+    return _new_to(queue, user).filter(reopened=True, pk__gt=task)[:1]
+
+
+@Compiled
+def _first_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
+    return _new_to(queue, user).filter(pk__gt=task)[:1]
+
+
+@Compiled
+def _last_with_room(queue: int) -> QuerySet[Task, tuple[int]]:
+    return _with_room(queue).reverse()[:1]
+
+
+def _new_to(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
+    return _with_room(queue).filter(~Exists(Assignment.objects.filter(task=OuterRef("pk"), user=user)))
 
 
 def _with_room(queue: int) -> QuerySet[Task, tuple[int]]:

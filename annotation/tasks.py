@@ -36,6 +36,12 @@ def fill_queues(queues: Iterable[Queue]) -> list[str]:
     return warnings
 
 
+def fill_followers(project_id: int, kind: str) -> None:
+    """Call it when the accepted labels of a kind have changed."""
+    if followers := [other.name for other in KINDS.values() if other.follows == kind]:
+        fill_queues(Queue.objects.filter(project=project_id, kind__in=followers))
+
+
 def add_tasks(queue: Queue, selection: Selection) -> None:
     kind, project = KINDS[queue.kind], queue.project
     keys = dict(project.recordings.values_list("id", "key"))

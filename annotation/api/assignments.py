@@ -1,5 +1,6 @@
 """Routes for labelling."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, cast
 
@@ -10,13 +11,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import assignments
-from annotation.kinds.kind import Finding
+from annotation.gold import task_alias
+from annotation.kinds.kind import Finding, Material
 from annotation.kinds.registry import KINDS
 from annotation.kinds.segments import SegmentsLabel
 from annotation.material import material_of
-from annotation.models import Assignment, Status
+from annotation.models import Assignment, Stage, Status
+from annotation.reviews import Feedback, feedback_on
 from corpus.api import Utterances
 from corpus.media import Playable, playable
+from corpus.models import Clip, Recording
 from corpus.recordings import utterances_before
 from corpus.transcript import Utterance
 from workspace.api.base import Endpoint, one_of
@@ -31,14 +35,10 @@ class RecordingName(Struct):
     language: str
 
 
-class AssignmentBody(Struct):
-    id: int
-    task: int
-    queue: int
+class TaskBody(Struct):
+    """What is to be labelled."""
+
     kind: str
-    status: Status
-    lease_until: datetime
-    lease_seconds: int
     recording: RecordingName
     clip: int | None
     """Null where the task is the whole recording."""
@@ -49,42 +49,63 @@ class AssignmentBody(Struct):
     utterances: list[Utterance]
     paragraph_starts: tuple[int, ...]
     """For chapters: the utterances at which one can start."""
+
+
+def task_body(
+    kind: str, recording: Recording, clip: Clip | None, material: Callable[[], Material]
+) -> TaskBody:
+    """`material` is called only for a whole recording. A clip's stored JSON is sent as it is."""
+    whole = None if clip else material()
+    return TaskBody(
+        kind=kind,
+        recording=RecordingName(recording.pk, recording.title, recording.language),
+        clip=clip.number if clip else None,
+        start_ms=clip.start_ms if clip else 0,
+        end_ms=clip.playing_end_ms if clip else recording.duration_ms,
+        media=playable(recording),
+        utterances=whole.utterances
+        if whole
+        else cast(list[Utterance], clip and msgspec.Raw(clip.utterances)),
+        paragraph_starts=whole.starts if whole else (),
+    )
+
+
+class AssignmentBody(TaskBody):
+    id: int
+    task: int
+    """The same for everyone who is given the task. In a queue that mixes in gold, it is an alias."""
+    queue: int
+    stage: Stage
+    status: Status
+    lease_until: datetime
+    lease_seconds: int
     draft: dict[str, Any] | None
     draft_version: int
     label: dict[str, Any] | None
+    feedback: list[Feedback]
+    """What reviewers have said, newest first."""
     active_ms: int
     rules: dict[str, Any]
     guideline_version: int
 
 
 def assignment_body(assignment: Assignment) -> AssignmentBody:
-    queue, recording, clip = assignment.queue, assignment.task.recording, assignment.task.clip
-    label = assignments.current_label(assignment)
-    if clip:
-        # The stored JSON is sent as it is.
-        utterances, starts = cast(list[Utterance], msgspec.Raw(clip.utterances)), cast(tuple[int, ...], ())
-    else:
-        material = material_of(assignment.task)
-        utterances, starts = material.utterances, material.starts
+    """Nothing in it may differ between work and gold."""
+    queue, task, label = assignment.queue, assignment.task, assignments.current_label(assignment)
     return AssignmentBody(
+        *msgspec.structs.astuple(task_body(queue.kind, task.recording, task.clip, lambda: material_of(task))),
         id=assignment.pk,
-        task=assignment.task_id,
+        task=task_alias(queue, task.pk),
         queue=queue.pk,
-        kind=queue.kind,
+        stage=assignment.stage,
         status=Status(assignment.status),
         lease_until=assignment.lease_until,
         lease_seconds=queue.lease_minutes * 60,
-        recording=RecordingName(recording.pk, recording.title, recording.language),
-        clip=clip.number if clip else None,
-        start_ms=clip.start_ms if clip else 0,
-        end_ms=clip.playing_end_ms if clip else recording.duration_ms,
-        media=playable(recording),
-        utterances=utterances,
-        paragraph_starts=starts,
         draft=assignment.draft,
         draft_version=assignment.draft_version,
         label=label.content if label else None,
-        active_ms=assignment.active_ms,
+        feedback=feedback_on(assignment),
+        active_ms=assignment.reported_ms,
         rules=queue.rules,
         guideline_version=queue.guideline_version,
     )
@@ -94,10 +115,12 @@ class Lease(Struct):
     status: Status
     lease_until: datetime
     draft_version: int
+    guideline_version: int
 
 
 def lease_of(assignment: Assignment) -> Response:
-    return Response(Lease(Status(assignment.status), assignment.lease_until, assignment.draft_version))
+    status, version = Status(assignment.status), assignment.queue.guideline_version
+    return Response(Lease(status, assignment.lease_until, assignment.draft_version, version))
 
 
 def label_with(extra: type[Struct]) -> PolymorphicProxySerializer:
@@ -119,7 +142,10 @@ class Claiming(Struct):
 class Claim(Endpoint):
     @extend_schema(request=Claiming, responses={200: AssignmentBody, 204: None})
     def post(self, request: Request, id: int) -> Response:
-        """Your open assignment or a new one. 204 means nothing is left for you; 409, a paused queue."""
+        """Your open assignment or a new one.
+
+        204 means that nothing is left for you; 409, that the queue is paused or you are not admitted to it.
+        """
         assignment = assignments.claim(self.caller, id, self.body(Claiming).after)
         return Response(assignment_body(assignment)) if assignment else Response(status=204)
 

@@ -12,7 +12,7 @@ from annotation.agreement.report import agreement_report
 from annotation.kinds.registry import KINDS
 from annotation.labels import visible_labels
 from annotation.models import Label
-from workspace.access import Ability, find, membership_in
+from workspace.access import Ability, can, find, membership_in
 from workspace.api.base import Endpoint, Listing, one_of
 from workspace.shapes import Id, parse
 
@@ -28,6 +28,13 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
         ]
 
 
+class ReviewedLabelSerializer(LabelSerializer):
+    """The fields that it adds would give gold away, so an annotator does not get them."""
+
+    class Meta(LabelSerializer.Meta):
+        fields = [*LabelSerializer.Meta.fields, "purpose", "status", "independent", "adjudicated", "score"]
+
+
 class LabelFilter(filters.FilterSet):  # type: ignore[misc]
     recording = filters.NumberFilter("recording_id", min_value=0, max_value=2**62)
     clip = filters.NumberFilter("clip__number", min_value=0, max_value=2**62)
@@ -39,15 +46,20 @@ class LabelFilter(filters.FilterSet):  # type: ignore[misc]
 
 
 class Labels(Listing[Label]):
-    """Every revision of the project's labels, or of your own if you are an annotator."""
+    """Every revision of the project's labels, or of your own if you are an annotator.
+
+    An annotator's have no `purpose`, `status`, `independent`, `adjudicated` or `score`.
+    """
 
     queryset = Label.objects.none()
-    serializer_class = LabelSerializer
+    serializer_class: type[LabelSerializer] = ReviewedLabelSerializer
     filterset_class = LabelFilter
 
     def get_queryset(self) -> QuerySet[Label]:
-        labels = visible_labels(membership_in(self.caller, self.kwargs["slug"], Ability.BELONG))
-        return labels.annotate(clip_number=F("clip__number")).order_by("id")
+        membership = membership_in(self.caller, self.kwargs["slug"], Ability.BELONG)
+        if not can(membership, Ability.READ):
+            self.serializer_class = LabelSerializer
+        return visible_labels(membership).annotate(clip_number=F("clip__number")).order_by("id")
 
 
 class AgreementQuery(Struct):

@@ -3,20 +3,21 @@
 from typing import Any
 
 import msgspec
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import queues
+from annotation import guidelines, questions, queues
 from annotation.follow_on import Notice, notices
 from annotation.models import Queue, SkipReason
-from annotation.pools import pool_of, queues_for, workable_queues
+from annotation.pools import guided_queue, pool_of, workable_queues
 from annotation.progress import PersonProgress, QueueProgress, people_in, progress_of, skips_in
 from corpus.selection import Filters
 from workspace.access import Ability, can, find, membership_in
 from workspace.api.base import Endpoint
 from workspace.errors import NotFound
+from workspace.shapes import Count, parse
 
 
 class QueueBrief(Struct):
@@ -41,6 +42,10 @@ class QueueBody(QueueBrief):
     lease_minutes: int
     pool: list[str] | None
     apart: bool
+    review_share: float
+    review_first: int
+    gold_rate: float
+    pass_score: float | None
     progress: QueueProgress
     people: list[PersonProgress]
 
@@ -59,6 +64,10 @@ def queue_body(queue: Queue) -> QueueBody:
         lease_minutes=queue.lease_minutes,
         pool=None if queue.all_annotators else [user.username for user in pool_of(queue)],
         apart=queue.apart,
+        review_share=queue.review_share,
+        review_first=queue.review_first,
+        gold_rate=queue.gold_rate,
+        pass_score=queue.pass_score,
         progress=progress_of([queue])[queue.pk],
         people=people_in(queue),
     )
@@ -114,12 +123,32 @@ class GuidelinesBody(Struct):
     markdown: str
 
 
-class QueueGuidelines(QueueEndpoint):
-    @extend_schema(responses=GuidelinesBody)
+class GuidelinesQuery(Struct):
+    version: Count | None = None
+
+
+class QueueGuidelines(Endpoint):
+    @extend_schema(parameters=[OpenApiParameter("version", int)], responses=GuidelinesBody)
     def get(self, request: Request, id: int) -> Response:
-        """The current guidelines."""
-        queue = queues_for(self.caller).filter(pk=id).first() or self.queue(Ability.READ)
-        return Response(GuidelinesBody(queue.guideline_version, queues.guidelines_of(queue) or ""))
+        """The current guidelines, or an earlier version. Versions count from 1."""
+        queue = guided_queue(self.caller, id)
+        asked = parse(request.query_params.dict(), GuidelinesQuery, from_text=True).version
+        markdown = guidelines.guidelines_of(queue, asked)
+        if markdown is None:
+            raise NotFound("The guidelines have no such version.")
+        return Response(GuidelinesBody(asked or queue.guideline_version, markdown))
+
+
+class Reading(Struct):
+    version: Count
+
+
+class GuidelinesRead(Endpoint):
+    @extend_schema(request=Reading, responses={204: None})
+    def put(self, request: Request, id: int) -> Response:
+        """Note that you have read a version, so that the workbench shows you only later changes."""
+        guidelines.mark_read(guided_queue(self.caller, id), self.caller, self.body(Reading).version)
+        return Response(status=204)
 
 
 class SkipBody(Struct):
@@ -165,5 +194,5 @@ class RestoreTask(QueueEndpoint):
         found = self.queue(Ability.MANAGE).tasks.filter(pk=task).first()
         if found is None:
             raise NotFound("There is no such task.")
-        queues.restore_task(found)
+        questions.restore_task(found, self.caller)
         return Response(status=204)

@@ -1,4 +1,4 @@
-"""A whole project as a bundle. Ingesting it gives the same recordings, splits and current labels."""
+"""A whole project as a bundle. Ingesting it gives the same recordings, splits, labels and agreement."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,9 @@ import msgspec
 from msgspec import Struct, structs
 
 from annotation.exports.contents import contents
+from annotation.imported_labels import status_in_bundle
 from annotation.kinds.registry import KINDS, shaped_basis
+from annotation.labels import bundled_labels
 from annotation.models import Label, RecordingAbstract
 from corpus.readers.bundle import bundle_line
 from corpus.transcript import AbstractSentence, AnyAnnotation, SummaryAnnotation
@@ -21,7 +23,9 @@ class BundleOptions(Struct, forbid_unknown_fields=True):
 
 def export_bundle(project: Project, options: BundleOptions, progress: Progress = QUIET) -> Iterator[bytes]:
     length = project.clip_seconds
-    for recording, transcript, labels in contents(project, KINDS, options.replace_speakers, progress):
+    for recording, transcript, labels in contents(
+        project, bundled_labels(project), KINDS, options.replace_speakers, progress
+    ):
         transcript.annotations = (
             *(_annotation(label, length) for label in labels),
             *(_whole_abstract(each, length) for each in recording.abstracts.order_by("id")),
@@ -44,6 +48,8 @@ def _annotation(label: Label, clip_seconds: int) -> AnyAnnotation:
         submitted_at=label.submitted_at,
         active_ms=label.active_ms,
         model_made=label.model_made,
+        status=status_in_bundle(label),
+        after_review=not (label.independent or label.adjudicated),
     )
 
 

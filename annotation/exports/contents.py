@@ -3,34 +3,36 @@
 from collections.abc import Collection, Iterator
 from typing import cast
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from annotation.labels import ranked_labels
 from annotation.models import Label
 from corpus.library import library
 from corpus.models import Recording
-from corpus.recordings import utterances_of
+from corpus.recordings import recognised_of, utterances_of
 from corpus.transcript import Split, Transcript, number_speakers
 from workspace.models import Project
 from workspace.progress import Progress
 
 
 def contents(
-    project: Project, kinds: Collection[str], replace_speakers: bool, progress: Progress
+    project: Project,
+    chosen: QuerySet[Label],
+    kinds: Collection[str],
+    replace_speakers: bool,
+    progress: Progress,
 ) -> Iterator[tuple[Recording, Transcript, list[Label]]]:
     """Each label has its `clip_number`, and as `task_basis` the content of the label that it was made on."""
     recordings = list(library(project))
-    labels = (
-        ranked_labels(project)
-        .defer("figures")
-        .annotate(clip_number=F("clip__number"), task_basis=F("assignment__task__basis__content"))
+    labels = chosen.defer("figures").annotate(
+        clip_number=F("clip__number"), task_basis=F("assignment__task__basis__content")
     )
     for done, recording in enumerate(recordings):
         progress.advance("Exporting", done, len(recordings))
         # One that was erased meanwhile has none.
         if utterances := utterances_of(recording):
+            recognised = recognised_of(recording)
             if replace_speakers:
-                number_speakers(utterances)
+                number_speakers([*utterances, *recognised.utterances])
             transcript = Transcript(
                 id=recording.key,
                 language=recording.language,
@@ -43,6 +45,9 @@ def contents(
                 source_url=recording.source_url,
                 licence=recording.licence,
                 media=recording.media_name,
+                transcribed_by=recording.transcribed_by,
+                recognised_by=recognised.by,
+                recognised=recognised.utterances,
                 clip_seconds=project.clip_seconds,
             )
             # Given the kind too, SQLite would scan all the project's labels of it for each recording.

@@ -1,4 +1,4 @@
-"""One kind's labels as CSV, for reading in a spreadsheet."""
+"""One kind's accepted labels as CSV, for reading in a spreadsheet."""
 
 import codecs
 import csv
@@ -31,7 +31,8 @@ class CsvOptions(Struct, forbid_unknown_fields=True):
 
 def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET) -> Iterator[bytes]:
     kind = kind_named(options.kind)
-    pseudonyms = pseudonyms_for(ranked_labels(project).values_list(*NAMING))
+    accepted = ranked_labels(project)
+    pseudonyms = pseudonyms_for(accepted.values_list(*NAMING))
     own_columns = kind.csv_shape.__struct_fields__
     header = [
         "recording",
@@ -45,7 +46,7 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
     ]
     # Without the mark, Excel does not read the file as UTF-8.
     yield codecs.BOM_UTF8 + _lines([header])
-    for _, transcript, labels in contents(project, [kind.name], options.replace_speakers, progress):
+    for _, transcript, labels in contents(project, accepted, [kind.name], options.replace_speakers, progress):
         yield _lines(
             [
                 *(transcript.id, transcript.title, transcript.split),

@@ -14,9 +14,9 @@ from annotation.kinds.segments import (
     SegmentsLabel,
     Severity,
     Stretch,
-    overlapping,
     stretches,
 )
+from annotation.kinds.spans import overlapping
 from annotation.releases.format import ChapterParagraph, ChapterRow, HostedKeyphrase
 from corpus.text.language import language
 from corpus.text.phrases import PhraseFinder, phrase_key

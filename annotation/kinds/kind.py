@@ -8,7 +8,7 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annotation.releases.format import ReleasedUtterance
 from corpus.text.language import language
@@ -60,6 +60,15 @@ class Finding(Struct):
     message: str
 
 
+class Shown(NamedTuple):
+    """A label as it reads beside others of its task."""
+
+    text: str
+    """What it says of the whole task."""
+    marks: dict[int, str]
+    """What it says of single utterances, by position."""
+
+
 class Measured(NamedTuple):
     """A stored label, as agreement sees it."""
 
@@ -88,8 +97,10 @@ class Accepted(NamedTuple, Generic[LabelShape]):
     """The label that it builds on, for a kind that follows another."""
     clip_id: int | None
     figures: Any
+    """Of the label as its author submitted it. None where there is no such version, as for an adjudicated one."""
     guidelines: tuple[int, int] | None
-    """Its queue's id and the version that its author saw. None for an imported label."""
+    """Its queue's id and the version that its author saw. None for an imported or an adjudicated label."""
+    adjudicated: bool = False
 
 
 class ReleasedClip(NamedTuple):
@@ -134,6 +145,8 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     """For a queue that gives none. None is everyone in the pool."""
     sample = 1.0
     """The share of tasks that get that overlap."""
+    has_right_answer = False
+    """Whether its labels can be gold or be adjudicated. Such a kind has a `score`."""
     label_shape: type[LabelShape]
     rules_shape: type[RulesShape]
     report_shape: type[Struct]
@@ -162,6 +175,16 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     def echoes(self, label: LabelShape, basis: Any, code: str, rules: RulesShape) -> set[str]:
         """The label's phrases that repeat its basis. They are never for its author's eyes."""
         return set()
+
+    def shown(self, label: LabelShape) -> Shown:
+        fields = structs.asdict(label).items()
+        return Shown(
+            "\n".join(f"{name.replace('_', ' ').capitalize()}: {value}" for name, value in fields), {}
+        )
+
+    def score(self, figures: Any, answer: Any) -> float:
+        """How close a label is to the known answer, from 0 to 1. Both are given by their stored figures."""
+        raise NotImplementedError
 
     @abstractmethod
     def figures(self, label: LabelShape, material: Material) -> Struct:
@@ -195,4 +218,4 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
 
     @abstractmethod
     def release_rows(self, releasing: Releasing, labels: Sequence[Accepted[LabelShape]]) -> Iterator[Struct]:
-        """`labels` are earliest first."""
+        """The reference comes first in `labels`, and the rest are earliest first."""

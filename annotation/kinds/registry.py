@@ -20,6 +20,13 @@ def kind_named(name: str) -> Kind[Any, Any]:
     return KINDS[name]
 
 
+def require_right_answer(name: str, field: str | None = None) -> None:
+    if not KINDS[name].has_right_answer:
+        raise Refused(
+            "This kind of task has no right answer, so it has no gold and no reference.", field=field
+        )
+
+
 def shaped_basis(kind: Kind[Any, Any], content: object) -> Any:
     """The stored content of the label that one of this kind was made on, as a label. None stays None."""
     return msgspec.convert(content, KINDS[kind.follows].label_shape) if kind.follows and content else None

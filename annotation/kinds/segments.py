@@ -2,15 +2,15 @@
 
 import unicodedata
 from abc import abstractmethod
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 from annotation.agreement import keyphrases
 from annotation.agreement.segment_figures import SegmentFigures, SegmentsFigures
+from annotation.kinds.closeness import closeness
 from annotation.kinds.kind import (
     Accepted,
     ClipFacts,
@@ -21,12 +21,15 @@ from annotation.kinds.kind import (
     Measured,
     Releasing,
     RulesShape,
+    Shown,
     as_spoken,
 )
+from annotation.kinds.spans import overlapping
 from annotation.releases.format import Keyphrase, LabelledSegment, SegmentRow, SegmentsLabelRow
 from corpus.text.language import language
 from corpus.transcript import AnyAnnotation, Segment, SummaryAnnotation, Utterance
 from workspace.errors import Refused
+from workspace.wording import counted
 
 LONGEST_PHRASE = 200
 MOST_PHRASES = 50
@@ -72,17 +75,13 @@ def stretches(label: SegmentsLabel, utterance_count: int) -> list[Stretch]:
     ]
 
 
-def overlapping(ordered: list[Stretch], other: Stretch) -> list[Stretch]:
-    start = bisect_left(ordered, other.first, key=lambda each: each.last)
-    return ordered[start : bisect_right(ordered, other.last, key=lambda each: each.first)]
-
-
 class Segments(Kind[SegmentsLabel, RulesShape]):
     noun: str
     whole_recording = True
     lease_minutes = 3 * 24 * 60
     overlap = None
     sample = 0.05
+    has_right_answer = True
     label_shape = SegmentsLabel
     report_shape = keyphrases.SegmentsReport
     row_shape: type[Struct] = SegmentRow
@@ -122,6 +121,16 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
 
     def starts(self, label: SegmentsLabel) -> tuple[int, ...]:
         return tuple(segment.first for segment in label.segments)
+
+    def shown(self, label: SegmentsLabel) -> Shown:
+        marks = {
+            each.first: "Off-topic" if each.off_topic else " · ".join(each.keyphrases) or "No phrases"
+            for each in label.segments
+        }
+        return Shown(counted(len(label.segments), self.noun), marks)
+
+    def score(self, figures: Any, answer: Any) -> float:
+        return closeness(convert(figures, SegmentsFigures), convert(answer, SegmentsFigures))
 
     def figures(self, label: SegmentsLabel, material: Material) -> SegmentsFigures:
         segments = [

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, convert
 
 from annotation.agreement import extracts
 from annotation.agreement.bins import marked_bins
+from annotation.agreement.habits import habits
 from annotation.kinds.kind import (
     Accepted,
     ClipFacts,
@@ -16,6 +17,7 @@ from annotation.kinds.kind import (
     Material,
     Measured,
     Releasing,
+    Shown,
     as_spoken,
 )
 from annotation.releases.format import SummaryLabelRow, SummaryRow
@@ -63,6 +65,7 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
     description = "Pick each clip's key utterances, and write a short abstract."
     table = "summaries"
     lease_minutes = 30
+    has_right_answer = True
     label_shape = SummaryLabel
     rules_shape = SummaryRules
     report_shape = extracts.SummaryReport
@@ -106,7 +109,18 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
             extract_ms=sum(end - start for start, end in spans),
             abstract_sentences=len(text.sentences(label.abstract)) if label.abstract else 0,
             abstract_words=text.count_words(label.abstract),
+            habits=habits(picks, label.abstract, material.utterances, text),
         )
+
+    def shown(self, label: SummaryLabel) -> Shown:
+        return Shown(
+            "Chit-chat" if label.chitchat else label.abstract, dict.fromkeys(label.extract, "Picked")
+        )
+
+    def score(self, figures: Any, answer: Any) -> float:
+        """F1 of the 10-second bins that the extracts mark. Chit-chat matches only chit-chat."""
+        ours, theirs = (set(convert(each, extracts.SummaryFigures).bins) for each in (figures, answer))
+        return 2 * len(ours & theirs) / (len(ours) + len(theirs)) if ours or theirs else 1.0
 
     def imported(
         self, annotation: AnyAnnotation, importing: Importing

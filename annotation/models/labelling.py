@@ -1,3 +1,5 @@
+from typing import Literal, cast
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -122,6 +124,9 @@ class Purpose(models.TextChoices):
     QUALIFICATION = "qualification"
 
 
+Stage = Literal["practice", "qualification", "work"]
+
+
 class LabelStatus(models.TextChoices):
     ACCEPTED = "accepted"
     PENDING = "pending", "Waits for review"
@@ -143,12 +148,16 @@ class Assignment(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
     purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.WORK)
     has_feedback = models.BooleanField(default=False)
-    """Its author has been told what a reviewer thinks, or shown the answer."""
+    """Its author has been told what a reviewer thinks of it."""
     claimed_at = models.DateTimeField(default=timezone.now)
     lease_until = models.DateTimeField()
     draft = models.JSONField(null=True)
     draft_version = models.PositiveIntegerField(default=0)
     active_ms = models.BigIntegerField(default=0)
+    reported_ms = models.BigIntegerField(default=0)
+    """The highest running total that a client has sent. `active_ms` is as much of it as could be counted."""
+    clock_mark_ms = models.BigIntegerField(default=0)
+    """Its person's active time when it was claimed, less the idling since. See `annotation.pay.ledger`."""
     skip_reason = models.CharField(max_length=20, choices=SkipReason, blank=True)
     skip_note = models.TextField(blank=True)
 
@@ -158,6 +167,11 @@ class Assignment(models.Model):
             models.Index(fields=["user", "queue", "task"], name="how_far_a_person_is"),
             models.Index(fields=["queue", "status", "user"], name="assignments_by_status"),
         ]
+
+    @property
+    def stage(self) -> Stage:
+        """The purpose as its annotator may know it."""
+        return cast(Stage, "work" if self.purpose == Purpose.GOLD else str(self.purpose))
 
 
 class Label(models.Model):
@@ -204,15 +218,6 @@ class Label(models.Model):
                 fields=["project", "id"], condition=Q(status="pending", current=True), name="review_backlog"
             ),
         ]
-
-
-class ErasedWork(models.Model):
-    """A submitted assignment whose recording was erased. Its author still has to be paid for it."""
-
-    queue = models.ForeignKey(Queue, models.CASCADE, related_name="erased_work")
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    claimed_at = models.DateTimeField()
-    active_ms = models.BigIntegerField()
 
 
 class RecordingAbstract(models.Model):

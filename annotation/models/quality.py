@@ -67,6 +67,14 @@ class Review(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+class ReviewClaim(models.Model):
+    """Keeps two reviewers from being handed the same label."""
+
+    label = models.OneToOneField(Label, models.CASCADE, related_name="review_claim")
+    reviewer = models.ForeignKey(User, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+
+
 class Topic(models.TextChoices):
     QUESTION = "question"
     MEDIA = "media", "Broken media"

@@ -1,15 +1,15 @@
-"""A project's labels as a release holds them: earliest first, and under pseudonyms."""
+"""A project's labels as a release holds them: the reference first, and under pseudonyms."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from typing import Any
 
 import msgspec
 
 from annotation.kinds.kind import Accepted
 from annotation.kinds.registry import KINDS, shaped_basis
-from annotation.labels import ranked_labels
-from annotation.models import RecordingAbstract
+from annotation.labels import current_labels, independent_labels, ranked_labels
+from annotation.models import LabelStatus, RecordingAbstract
 from annotation.releases.format import RecordingAbstractRow
 from corpus.text.language import language
 from workspace.models import Project
@@ -29,14 +29,32 @@ def pseudonyms_for(ranked: Iterable[tuple[Any, ...]]) -> defaultdict[str, str]:
     return pseudonyms
 
 
+def unaccepted_labels(project: Project, recordings: Container[int]) -> Counter[tuple[str, str]]:
+    """Counts for a release's list of what it left out."""
+    reasons = {
+        LabelStatus.PENDING.value: "waiting for review",
+        LabelStatus.REJECTED.value: "rejected in review",
+    }
+    rows = (
+        current_labels(project)
+        .filter(status__in=reasons)
+        .order_by("status")
+        .values_list("recording_id", "status")
+    )
+    return Counter(("labels", reasons[status]) for recording, status in rows if recording in recordings)
+
+
 def accepted_work(project: Project) -> tuple[Labels, Abstracts]:
     """Labels by recording and kind, and whole abstracts by recording."""
     rows = ranked_labels(project).values_list(
         *NAMING,
         *("recording_id", "clip_id", "model_made", "content", "figures", "imported_basis"),
         *("assignment__task__basis__content", "assignment__queue", "guideline_version"),
+        *("independent", "adjudicated"),
         named=True,
     )
+    changed = independent_labels(project).filter(current=False).values_list(*NAMING, "figures")
+    as_submitted = {row[:-1]: row[-1] for row in changed}
     pseudonyms = pseudonyms_for(rows)
     labels: Labels = defaultdict(list)
     for row in rows:
@@ -49,8 +67,13 @@ def accepted_work(project: Project) -> tuple[Labels, Abstracts]:
                 label=msgspec.convert(row.content, kind.label_shape),
                 basis=shaped_basis(kind, row.assignment__task__basis__content or row.imported_basis),
                 clip_id=row.clip_id,
-                figures=row.figures,
+                figures=row.figures
+                if row.independent
+                else None
+                if row.adjudicated
+                else as_submitted.get(row[: len(NAMING)]),
                 guidelines=queue and (queue, row.guideline_version),
+                adjudicated=row.adjudicated,
             )
         )
     for (recording, name), some in labels.items():

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
 from annotation.follow_on import notices
+from annotation.guidelines import guidelines_of
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Queue
 from annotation.pools import pool_of
 from annotation.progress import QueueProgress, people_in, progress_of, skips_in
-from annotation.queues import guidelines_of
 from corpus.selection import Filters, describe
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.selection import carried_selection

@@ -7,10 +7,10 @@ from django.urls import reverse
 from msgspec import Struct
 
 from annotation.assignments import own_assignment
+from annotation.guidelines import guidelines_of
 from annotation.models import Assignment, Status
 from annotation.pools import queues_for
 from annotation.progress import submitted_since
-from annotation.queues import guidelines_of
 from frontend.localtime import start_of_today
 from frontend.markdown import markdown_html
 from frontend.views.page import InProject, SignedIn, page, paged, project_page, query, show

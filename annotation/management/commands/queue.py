@@ -31,6 +31,12 @@ class Command(EarmarkCommand):
         parser.add_argument("--pool", type=comma_separated, metavar="A,B", help="only these members")
         parser.add_argument("--lease-minutes", type=int, metavar="N", help="how long an idle claim lasts")
         parser.add_argument(
+            "--review-share", type=float, metavar="SHARE", help="of labels that wait for review, 0 to 1"
+        )
+        parser.add_argument(
+            "--review-first", type=int, metavar="N", help="review each person's first N labels"
+        )
+        parser.add_argument(
             "--same-people",
             dest="apart",
             action="store_const",
