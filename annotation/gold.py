@@ -122,7 +122,7 @@ def new_to(queue: Queue, user: User) -> QuerySet[Gold]:
 
 
 def draw(queue: Queue, user: User) -> int | None:
-    """The hidden gold task for this claim, if it gets one. It is left to chance, so that nobody can count to it."""
+    """The hidden gold task for this claim, if it gets one. Chance decides, so nobody can count to it."""
     if random.random() >= queue.gold_rate:
         return None
     return (
@@ -147,7 +147,7 @@ def score(assignment: Assignment, figures: Any) -> float:
 
 
 def attempts_in(queue: Queue) -> list[Attempt]:
-    """Every answer to the queue's known tasks, and the real labels of the same clips scored in the same way."""
+    """Every answer to the queue's known tasks, and the real labels of the same clips, scored alike."""
     answers = Label.objects.filter(assignment__queue=queue, independent=True).exclude(purpose=Purpose.WORK)
     rows = answers.order_by("id").values_list("assignment__task_id", "annotator", "purpose", "score", "id")
     attempts = [

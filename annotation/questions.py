@@ -68,7 +68,7 @@ def question_for(user: User, question_id: int) -> Question:
 
 @atomic_in_turn()
 def answer(user: User, question_id: int, answering: Answering) -> None:
-    """Reviewers answer questions. Only a lead decides on a report, and that settles all reports of its task."""
+    """Reviewers answer questions. Only a lead decides on a report, which settles all of its task's."""
     question, text = question_for(user, question_id), answering.answer.strip()
     if question.topic == Topic.QUESTION:
         if question.answered_at:

@@ -84,11 +84,11 @@ def is_needed(assignment: Assignment, previous: Label | None) -> bool:
     return done[: queue.review_first].count() < queue.review_first
 
 
-def work_label(user: User, label_id: int, ability: Ability = Ability.REVIEW) -> Label:
+def work_label(user: User, label_id: int) -> Label:
     labels = Label.objects.filter(purpose=Purpose.WORK).select_related(
         "recording", "clip", "assignment__queue"
     )
-    return find(labels, user, ability, pk=label_id)
+    return find(labels, user, Ability.REVIEW, pk=label_id)
 
 
 def is_author(user: User, label: Label) -> bool:
@@ -178,9 +178,9 @@ def _check(reviewer: User, label: Label, reviewing: Reviewing) -> None:
         raise Refused("Give a label with the verdict edited, and with no other.", field="label")
     if reviewing.verdict in (Verdict.SENT_BACK, Verdict.REJECTED) and not reviewing.comments:
         raise Refused("Say in a comment what is wrong with it.", field="comments")
-    if named := {each.utterance for each in reviewing.comments if each.utterance is not None}:
-        if outside := named - {utterance.index for utterance in material_behind(label).utterances}:
-            raise Refused(f"Utterance {min(outside)} is not in this task.", field="comments")
+    named = {each.utterance for each in reviewing.comments if each.utterance is not None}
+    if outside := named - {utterance.index for utterance in material_behind(label).utterances}:
+        raise Refused(f"Utterance {min(outside)} is not in this task.", field="comments")
 
 
 def _accept(reviewer: User, label: Label, edited: dict[str, Any] | None) -> None:

@@ -66,7 +66,7 @@ def next_task(queue: Queue, user: User) -> int | None:
 
 
 def _any_task(queue: int, user: int) -> int | None:
-    """A task from anywhere in the queue. Those that others have begun come first, so that they get finished."""
+    """A task from anywhere in the queue. Those that others have begun come first, to get them finished."""
     first, last = _first_after.value(queue, user, 0), _last_with_room.value(queue)
     if first is None or last is None:
         return None

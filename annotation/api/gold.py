@@ -40,7 +40,7 @@ class QueueGold(QueueEndpoint):
 
     @extend_schema(request=gold.NewGold, responses={201: GoldBody})
     def post(self, request: Request, id: int) -> Response:
-        """Make an accepted label the known answer to its task, for practice, qualification or hidden gold."""
+        """Add a known answer. Any accepted label can be one, for practice, qualification or hidden gold."""
         return Response(
             gold_body(gold.make_gold(self.queue(Ability.MANAGE), self.body(gold.NewGold))), status=201
         )
@@ -64,7 +64,7 @@ class GoldScoreList(Struct):
 class Scores(QueueEndpoint):
     @extend_schema(responses=GoldScoreList)
     def get(self, request: Request, id: int) -> Response:
-        """Each person's mean score on known answers, from 0 to 1, beside what others get on the same tasks."""
+        """Each person's mean score on known answers, from 0 to 1, beside what others get on them."""
         return Response(GoldScoreList(gold.scores_in(self.queue(Ability.MANAGE))))
 
 
@@ -81,7 +81,7 @@ class Admissions(QueueEndpoint):
 
     @extend_schema(request=admissions.Deciding, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        """Admit someone or turn them away, whatever their score. Turning them away frees their claims."""
+        """Decide on an admission. It stands whatever the score, and a refusal frees the person's claims."""
         admissions.decide(self.queue(Ability.MANAGE), self.body(admissions.Deciding), self.caller)
         return Response(status=204)
 

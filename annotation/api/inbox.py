@@ -93,7 +93,7 @@ class Ask(Endpoint):
 class AnswerQuestion(Endpoint):
     @extend_schema(request=questions.Answering, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        """Answer a question, or decide on a report."""
+        """Answer a question. For a report, say too whether its task goes back into circulation."""
         question = questions.question_for(self.caller, id)
         questions.answer(self.caller, question.pk, self.body(questions.Answering))
         return Response(status=204)

@@ -74,7 +74,7 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
 class ReviewLabel(Endpoint):
     @extend_schema(request=reviews.Reviewing, responses={201: ReviewSerializer})
     def post(self, request: Request, id: int) -> Response:
-        """Accept a label, edit and accept it, send it back to its author, or reject it and pass the task on."""
+        """Review a label. Accept it, edit and accept it, send it back, or reject it for good."""
         label = reviews.work_label(self.caller, id)
         done = reviews.review(self.caller, label.pk, self.body(reviews.Reviewing))
         return Response(ReviewSerializer(done).data, status=201)
@@ -118,13 +118,13 @@ class ClaimReview(Endpoint):
 class Adjudication(Endpoint):
     @extend_schema(request=adjudication.Adjudicating, responses=Receipt)
     def put(self, request: Request, id: int) -> Response:
-        """Settle the reference for this label's clip or recording. All the originals stay."""
+        """Adjudicate a label. This settles the reference for its clip or recording; the originals stay."""
         source = reviews.work_label(self.caller, id)
         label = adjudication.adjudicate(self.caller, source.pk, self.body(adjudication.Adjudicating))
         return Response(Receipt(label.pk, label.revision))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        """Withdraw the adjudicated label, so that the earliest accepted one is the reference again."""
+        """Withdraw an adjudication. The earliest accepted label is the reference again."""
         adjudication.withdraw_adjudication(self.caller, id)
         return Response(status=204)

@@ -97,7 +97,7 @@ class Accepted(NamedTuple, Generic[LabelShape]):
     """The label that it builds on, for a kind that follows another."""
     clip_id: int | None
     figures: Any
-    """Of the label as its author submitted it. None where there is no such version, as for an adjudicated one."""
+    """Of the label as its author submitted it. None where there is no such version."""
     guidelines: tuple[int, int] | None
     """Its queue's id and the version that its author saw. None for an imported or an adjudicated label."""
     adjudicated: bool = False

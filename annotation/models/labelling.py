@@ -35,7 +35,7 @@ class Queue(models.Model):
     """How many of each person's first labels wait for one."""
     gold_rate = models.FloatField(default=0)
     scattered = models.BooleanField(default=False)
-    """Once gold has been mixed in, tasks go out in no order and under aliases, so that gold cannot stand out."""
+    """Once gold has been mixed in, tasks go out in no order and under aliases, to hide it."""
     screened = models.BooleanField(default=False)
     """Whether people need an `Admission` before they get work."""
     pass_score = models.FloatField(null=True)
