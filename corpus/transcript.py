@@ -10,6 +10,9 @@ from msgspec import Struct
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+Standing = Literal["accepted", "pending", "rejected", "superseded", "adjudicated"]
+"""`superseded` is an author's own version of a label that was changed in review. Only agreement counts it."""
+
 DEFAULT_CLIP_SECONDS = 300
 
 
@@ -51,6 +54,9 @@ class Annotation(Struct, omit_defaults=True, kw_only=True, tag_field="task"):
     submitted_at: datetime | None = None
     active_ms: int = 0
     model_made: bool = False
+    status: Standing = "accepted"
+    after_review: bool = False
+    """It was edited by a reviewer or reworked on their feedback, so agreement leaves it out."""
 
 
 class SummaryAnnotation(Annotation, tag="summary", kw_only=True):

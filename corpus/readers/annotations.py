@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import Any
+from typing import Any, get_args
 
 from corpus.readers.draft import DraftAnnotation, DraftSegment, DraftSentence, as_text
 from corpus.readers.faults import MAX_SECONDS, Fault, check_length, shortened
@@ -14,6 +14,7 @@ from corpus.transcript import (
     ChaptersAnnotation,
     ParagraphsAnnotation,
     Segment,
+    Standing,
     SummaryAnnotation,
     Transcript,
 )
@@ -38,6 +39,8 @@ def annotation_draft(annotation: AnyAnnotation) -> DraftAnnotation:
         submitted_at=annotation.submitted_at,
         active_seconds=annotation.active_ms / 1000 or None,
         model_made=annotation.model_made or None,
+        status=None if annotation.status == "accepted" else annotation.status,
+        after_review=annotation.after_review or None,
     )
     if isinstance(annotation, SummaryAnnotation):
         draft.extract = list(annotation.extract)
@@ -64,7 +67,11 @@ def _annotation(draft: DraftAnnotation, transcript: Transcript) -> AnyAnnotation
         "submitted_at": draft.submitted_at and _in_utc(draft.submitted_at),
         "active_ms": max(0, milliseconds(draft.active_seconds)),
         "model_made": bool(draft.model_made),
+        "status": (draft.status or "").strip().lower() or "accepted",
+        "after_review": bool(draft.after_review),
     }
+    if shared["status"] not in get_args(Standing):
+        raise Fault(f"the status “{shortened(shared['status'])}” is not one of {', '.join(get_args(Standing))}")
     if annotator := as_text(draft.annotator):
         shared["annotator"] = check_length("annotator", annotator)
     match draft.task.strip().lower():
