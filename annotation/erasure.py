@@ -7,7 +7,8 @@ from django.db import transaction
 from msgspec import Meta, Struct
 
 from annotation.models import Label, Release
-from annotation.releases.format import holds_recording, read_manifest, withdraw
+from annotation.releases.format import MANIFEST, holds_recording, read_manifest
+from annotation.releases.stored import remove_release_files
 from corpus.models import Recording
 from workspace.database import scrub
 from workspace.errors import Conflict, Refused
@@ -46,6 +47,8 @@ def erase_job(job: Job, progress: Progress) -> dict[str, list[int]]:
     key, media, reason = job.arguments["key"], job.arguments["media"], job.arguments["reason"]
     if media and not Recording.objects.filter(media=media).exists():
         default_storage.delete(media)
+    for abandoned in job.project.releases.filter(pk__in=job.arguments["releases"], manifest__isnull=True):
+        abandoned.files.remove()
     releases = job.project.releases.filter(pk__in=job.arguments["releases"], manifest__isnull=False)
     for done, release in enumerate(releases):
         progress.advance("Withdrawing releases", done, len(releases))
@@ -60,11 +63,12 @@ def erase_job(job: Job, progress: Progress) -> dict[str, list[int]]:
 def _withdraw_if_held(release: Release, key: str, reason: str, progress: Progress) -> None:
     # The row is marked first, so that an attempt that is cut short is finished by the next.
     if not release.withdrawn:
-        if plain(read_manifest(release.folder)) != release.manifest:
-            raise Refused(f"{release.folder} now holds another release.")
-        if not holds_recording(release.folder, key):
+        folder = release.files.fetch(MANIFEST, "recordings/")
+        if plain(read_manifest(folder)) != release.manifest:
+            raise Refused(f"{folder} now holds another release.")
+        if not holds_recording(folder, key):
             return
         release.withdrawn = reason
         release.save(update_fields=["withdrawn"])
-    withdraw(release.folder, reason)
+    remove_release_files(release, reason)
     progress.log(f"Withdrew release {release.number}.")

@@ -12,6 +12,7 @@ from annotation.material import material_of
 from annotation.models import Question, SkipReason, Status, Task, Topic
 from annotation.sharing import share_tasks
 from workspace.access import Ability
+from workspace.audit.trail import note
 from workspace.database import atomic_in_turn
 from workspace.errors import Conflict, Forbidden, NotFound, Refused
 from workspace.models import Project, User
@@ -63,6 +64,7 @@ def question_for(user: User, question_id: int) -> Question:
     question = _open_to(user, Ability.REVIEW).filter(pk=question_id).first()
     if question is None:
         raise NotFound("There is no such question.")
+    note(question)
     return question
 
 
@@ -89,14 +91,14 @@ def answer(user: User, question_id: int, answering: Answering) -> None:
 
 
 @atomic_in_turn()
-def restore_task(task: Task, by: User, note: str = "") -> None:
+def restore_task(task: Task, by: User, text: str = "") -> None:
     """Puts a task that was set aside back into circulation, also for those who skipped it."""
     task.assignments.filter(status=Status.SKIPPED).update(status=Status.LAPSED)
     Task.objects.filter(pk=task.pk).update(set_aside=False, reopened=True)
     share_tasks(task.queue)
     _reports_of(task).update(dropped=False)
     for report in _reports_of(task).filter(answered_at=None):
-        _close(report, by, "Back in the queue", note)
+        _close(report, by, "Back in the queue", text)
 
 
 def _close(question: Question, by: User, news: str, text: str) -> None:

@@ -1,10 +1,6 @@
 """One kind's accepted labels as CSV, for reading in a spreadsheet."""
 
-import codecs
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct, structs
@@ -15,10 +11,7 @@ from annotation.labels import ranked_labels
 from annotation.releases.accepted import NAMING, pseudonyms_for
 from workspace.models import Project
 from workspace.progress import QUIET, Progress
-
-# Where a cell could start with a formula. A spreadsheet that is set to part cells at semicolons or tabs
-# overlooks the quotes, so to it a cell also starts after one of those, or after a line break.
-BEFORE_FORMULA = re.compile(r'^(?=[\t\r]|\s*[=+\-@＝＋－＠])|(?<=[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])')
+from workspace.spreadsheet import csv_file, csv_lines
 
 
 class CsvOptions(Struct, forbid_unknown_fields=True):
@@ -44,10 +37,9 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
         "submitted_at",
         "active_seconds",
     ]
-    # Without the mark, Excel does not read the file as UTF-8.
-    yield codecs.BOM_UTF8 + _lines([header])
+    yield from csv_file(header)
     for _, transcript, labels in contents(project, accepted, [kind.name], options.replace_speakers, progress):
-        yield _lines(
+        yield csv_lines(
             [
                 *(transcript.id, transcript.title, transcript.split),
                 label.annotator if options.real_names else pseudonyms[label.annotator],
@@ -61,11 +53,3 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
                 transcript.utterances,
             )
         )
-
-
-def _lines(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [BEFORE_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode()

@@ -71,7 +71,9 @@ def _annotation(draft: DraftAnnotation, transcript: Transcript) -> AnyAnnotation
         "after_review": bool(draft.after_review),
     }
     if shared["status"] not in get_args(Standing):
-        raise Fault(f"the status “{shortened(shared['status'])}” is not one of {', '.join(get_args(Standing))}")
+        raise Fault(
+            f"the status “{shortened(shared['status'])}” is not one of {', '.join(get_args(Standing))}"
+        )
     if annotator := as_text(draft.annotator):
         shared["annotator"] = check_length("annotator", annotator)
     match draft.task.strip().lower():

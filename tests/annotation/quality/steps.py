@@ -3,6 +3,8 @@
 from annotation.models import Label
 from tests.cast import ABSTRACT
 
+FIRST_CLIP = {"clips": [0], "clip_seconds": 300}
+
 
 def picks(*extract, abstract=ABSTRACT):
     return {"extract": list(extract), "abstract": abstract}
@@ -18,7 +20,7 @@ def label_next(person, queue, label=None):
     return assignment | {"label_id": person.submit(assignment, label)["id"]}
 
 
-def review(person, label, verdict, status=201, **fields):
+def review(person, label, verdict, /, status=201, **fields):
     if verdict in ("sent_back", "rejected"):
         fields.setdefault("comments", [{"text": "Say which brush."}])
     return person.call("post", f"labels/{label}/review/", {"verdict": verdict, **fields}, status)

@@ -14,6 +14,7 @@ from annotation.kinds.registry import KINDS
 from annotation.labels import ranked_labels
 from annotation.models import Assignment, Label
 from tests.annotation.quality.steps import (
+    FIRST_CLIP,
     agreement,
     change,
     cuts,
@@ -32,7 +33,7 @@ def known_clip(team):
     """A queue of four clips of work, and a clip outside it that two people labelled."""
     team.ingest(recording("work", clips=4, title="Work"))
     team.ingest(recording("known", annotations=[summary("expert", [0, 1]), summary("peer", [1, 2, 3])]))
-    return team.queue(filters={"min_seconds": 600})
+    return team.queue(filters={"keywords": ["work"]})
 
 
 @pytest.fixture
@@ -112,7 +113,9 @@ def test_a_lapsed_gold_claim_frees_no_slot_and_is_resumed(team, known_clip, alwa
 
 def test_a_retired_answer_gives_its_task_back_and_a_new_one_scores_anew(team, always):
     team.ingest(
-        recording("talk", clips=2, annotations=[summary("a", [0], clips=[0]), summary("b", [1], clips=[0])])
+        recording(
+            "talk", clips=2, annotations=[summary("a", [0], **FIRST_CLIP), summary("b", [1], **FIRST_CLIP)]
+        )
     )
     queue = team.queue(gold_rate=0.1)
     make_known(team, queue, annotator="a")

@@ -1,13 +1,14 @@
-"""What an annotator must never reach: a colleague's label, which tasks are gold or shared, and other media."""
+"""What an annotator must never reach: a colleague's label, what is gold or shared, and other media."""
 
 import json
 import random
 import re
+from itertools import pairwise
 
 from django.db import transaction
 
 from annotation.models import Assignment, Label, Task
-from tests.annotation.quality.steps import change, label_next, make_known, picks, review
+from tests.annotation.quality.steps import FIRST_CLIP, change, label_next, make_known, picks, review
 from tests.cast import recording, silence, summary
 from tests.earmark.test_access import ROUTES
 
@@ -46,7 +47,7 @@ def one_task_seen(team, queue):
 
 
 def test_a_task_looks_the_same_whether_it_is_gold_shared_or_waits_for_review(team, monkeypatch):
-    team.ingest(recording("talk", clips=2, annotations=[summary("expert", [0], clips=[0])]))
+    team.ingest(recording("talk", clips=2, annotations=[summary("expert", [0], **FIRST_CLIP)]))
     queue = team.queue(gold_rate=0.1)
     team.lead.call("post", "projects/streams/rates/", {"amount": "0.35"})
     monkeypatch.setattr("random.random", lambda: 0.0)
@@ -65,13 +66,14 @@ def test_a_task_looks_the_same_whether_it_is_gold_shared_or_waits_for_review(tea
             purposes.append(Assignment.objects.get().purpose)
             transaction.set_rollback(True)
     assert purposes == ["work", "gold", "work", "work"]
-    assert "my-labels" in seen["work"] and "Line 3 of talk" in seen["work"]
+    assert "my-labels" in seen["work"]
+    assert "Line 3 of talk" in seen["work"]
     assert [name for name in ways if seen[name] != seen["work"]] == []
 
 
 def test_neither_ids_nor_order_give_gold_away(team):
-    team.ingest(recording("work", clips=30, per_clip=1))
-    queue = team.queue(gold_rate=0.3, filters={"min_seconds": 4000})
+    team.ingest(recording("work", clips=30, per_clip=1, title="Work"))
+    queue = team.queue(gold_rate=0.3, filters={"keywords": ["work"]})
     team.ingest(recording("late", clips=10, per_clip=1, annotations=[summary("expert", list(range(10)))]))
     make_known(team, queue)
     random.seed(2)
@@ -81,10 +83,12 @@ def test_neither_ids_nor_order_give_gold_away(team):
         given.append(held)
     gold = set(Assignment.objects.filter(purpose="gold").values_list("id", flat=True))
     clips = [held["clip"] for held in given if held["id"] not in gold]
-    assert len(gold) > 3 and sorted(clips) == list(range(30))
-    assert sum(later == earlier + 1 for earlier, later in zip(clips, clips[1:], strict=False)) < 8
+    assert len(gold) > 3
+    assert sorted(clips) == list(range(30))
+    assert sum(later == earlier + 1 for earlier, later in pairwise(clips)) < 8
     aliases = {held["task"] for held in given}
-    assert len(aliases) == len(given) and aliases.isdisjoint(Task.objects.values_list("id", flat=True))
+    assert len(aliases) == len(given)
+    assert aliases.isdisjoint(Task.objects.values_list("id", flat=True))
 
 
 def test_a_colleagues_label_can_be_neither_read_nor_changed(team):
