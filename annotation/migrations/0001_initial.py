@@ -27,6 +27,8 @@ class Migration(migrations.Migration):
                 ('draft', models.JSONField(null=True)),
                 ('draft_version', models.PositiveIntegerField(default=0)),
                 ('active_ms', models.BigIntegerField(default=0)),
+                ('reported_ms', models.BigIntegerField(default=0)),
+                ('clock_mark_ms', models.BigIntegerField(default=0)),
                 ('skip_reason', models.CharField(blank=True, choices=[('media', 'The media does not play'), ('transcript', 'The transcript is unusable'), ('language', 'Another language'), ('unsure', 'Unsure how to label it'), ('other', 'Another reason')], max_length=20)),
                 ('skip_note', models.TextField(blank=True)),
                 ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to=settings.AUTH_USER_MODEL)),
@@ -141,16 +143,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='ErasedWork',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('claimed_at', models.DateTimeField()),
-                ('active_ms', models.BigIntegerField()),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='erased_work', to='annotation.queue')),
-            ],
-        ),
-        migrations.CreateModel(
             name='Budget',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -226,6 +218,15 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('label', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reviews', to='annotation.label')),
                 ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reviews', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReviewClaim',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('until', models.DateTimeField()),
+                ('label', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='review_claim', to='annotation.label')),
+                ('reviewer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
