@@ -139,7 +139,7 @@ def _left_out(manifest: Manifest) -> Iterator[str]:
 
 def _work(work: Work) -> Iterator[str]:
     by_model = Counter(label.pseudonym for label in work.labels if label.model_made)
-    imported = sum(label.guidelines is None for label in work.labels)
+    imported = sum(label.guidelines is None and not label.adjudicated for label in work.labels)
     statistics = msgspec.structs.asdict(work.report.statistics)
     yield f"## {work.kind.title}"
     yield "These figures are of the labels in this release. What was left out does not count."

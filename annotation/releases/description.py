@@ -56,7 +56,11 @@ class Description:
         clips = Clip.objects.filter(recording__project=self._project).values_list("id", *ClipFacts._fields)
         for kind in KINDS.values():
             if labels := self._labels[kind.name]:
-                measured = [Measured(key, each.clip_id, each.pseudonym, each.figures) for key, each in labels]
+                measured = [
+                    Measured(key, each.clip_id, each.pseudonym, each.figures)
+                    for key, each in labels
+                    if each.figures is not None
+                ]
                 facts = {} if kind.whole_recording else {pk: ClipFacts(*rest) for pk, *rest in clips}
                 seen = {each.guidelines for _, each in labels}
                 followed = [text.markdown for text in texts if (text.queue_id, text.version) in seen]

@@ -10,7 +10,7 @@ from msgspec import Struct
 from annotation.kinds.kind import ReleasedClip, Releasing
 from annotation.kinds.registry import KINDS
 from annotation.releases import format as layout
-from annotation.releases.accepted import accepted_work
+from annotation.releases.accepted import accepted_work, unaccepted_labels
 from annotation.releases.description import Description
 from annotation.releases.media import MediaCopies
 from corpus.models import Recording
@@ -73,6 +73,8 @@ def _write_folder(
     for step in selection.funnel:
         left_out["recordings", f"filter: {step.description}"] += step.removed_recordings
         left_out["clips", f"filter: {step.description}"] += step.removed_clips
+
+    left_out += unaccepted_labels(project, splits)
 
     description, copies = Description(project, options.replace_speakers), MediaCopies(folder, left_out)
     recordings = sorted(

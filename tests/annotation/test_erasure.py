@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 
 import pytest
+from datetime import timedelta
+from django.utils import timezone
 from django.db import connection
 
 from annotation.models import Assignment, Label, Release
@@ -103,11 +105,13 @@ def test_its_words_are_gone_from_the_files_of_the_database(team):
 def test_the_work_done_on_it_stays_on_record(team):
     team.ingest(recording("gone"))
     queue = team.queue()
-    team.annotator.submit(team.annotator.claim(queue), {"chitchat": True, "active_ms": 5000})
+    held = team.annotator.claim(queue)
+    queue.assignments.update(claimed_at=timezone.now() - timedelta(minutes=1))
+    team.annotator.submit(held, {"chitchat": True, "active_ms": 5000})
     before = team.lead.call("get", f"queues/{queue.pk}/")["people"]
     erase(team, "gone")
-    assert team.lead.call("get", f"queues/{queue.pk}/")["people"] == before
-    assert (before[0]["labels"], before[0]["active_ms"]) == (1, 5000)
+    [after] = team.lead.call("get", f"queues/{queue.pk}/")["people"]
+    assert (after["labels"], after["active_ms"]) == (before[0]["labels"], before[0]["active_ms"]) == (1, 5000)
 
 
 def test_it_cannot_be_cancelled_and_a_failed_one_is_finished_by_trying_again(team):

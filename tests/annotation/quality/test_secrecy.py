@@ -49,7 +49,7 @@ def one_task_seen(team, queue):
 def test_a_task_looks_the_same_whether_it_is_gold_shared_or_waits_for_review(team, monkeypatch):
     team.ingest(recording("talk", clips=2, annotations=[summary("expert", [0], **FIRST_CLIP)]))
     queue = team.queue(gold_rate=0.1)
-    team.lead.call("post", "projects/streams/rates/", {"amount": "0.35"})
+    team.lead.call("post", "projects/streams/rates/", {"amount": "0.35", "currency": "USD", "unit": "label"})
     monkeypatch.setattr("random.random", lambda: 0.0)
     monkeypatch.setattr("random.randint", min)
     ways = {
