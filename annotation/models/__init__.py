@@ -1,3 +1,4 @@
+from annotation.models.hierarchies import *
 from annotation.models.labelling import *
 from annotation.models.pay import *
 from annotation.models.quality import *

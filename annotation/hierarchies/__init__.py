@@ -1,0 +1,1 @@
+"""Hierarchical summaries, which `models_bench` writes and this folder keeps as plain data."""
