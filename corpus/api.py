@@ -7,6 +7,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from corpus.descriptions import measures_of, needs_measuring, start_measuring
+from corpus.histograms import Histogram, histograms
 from corpus.library import LibraryFilter, library
 from corpus.models import SPLIT_CHOICES, Recording
 from corpus.recordings import utterances_of
@@ -15,6 +17,8 @@ from corpus.selection import Filters, FunnelStep, Keyword, select, suggest_keywo
 from corpus.transcript import Utterance
 from workspace.access import Ability, find
 from workspace.api.base import Endpoint, Listing
+from workspace.api.jobs import JobSerializer
+from workspace.errors import Conflict
 
 MOST_HITS = 1000
 
@@ -74,14 +78,32 @@ class RecordingUtterances(RecordingEndpoint):
 class Funnel(Struct):
     filters: Filters
     funnel: list[FunnelStep]
+    histograms: list[Histogram]
+    """Of the descriptions' measures, where a filter asks for a description."""
 
 
 class Select(Endpoint):
     @extend_schema(request=Filters, responses=Funnel)
     def post(self, request: Request, slug: str) -> Response:
-        """What each filter leaves. Nothing is changed."""
-        selection = select(self.project(Ability.READ), self.body(Filters))
-        return Response(Funnel(selection.filters, selection.funnel))
+        """What each filter leaves. Filters for teasers give 409 while a job measures the descriptions."""
+        project, filters = self.project(Ability.READ), self.body(Filters)
+        if filters.for_teasers and needs_measuring(project):
+            job = start_measuring(project, self.caller)
+            raise Conflict(f"Job {job.pk} is measuring the descriptions; ask again when it has ended.")
+        measures = measures_of(project) if filters.for_teasers else {}
+        selection = select(project, filters, measures)
+        return Response(
+            Funnel(selection.filters, selection.funnel, histograms(measures, selection.recording_ids))
+        )
+
+
+class Measure(Endpoint):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Measure each description against its transcript, as a job, for the filters for teasers."""
+        return Response(
+            JobSerializer(start_measuring(self.project(Ability.READ), self.caller)).data, status=202
+        )
 
 
 class Keywords(Struct):

@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from corpus.selection import MEASURES, PLACES, Filters
+from corpus.selection import DESCRIPTION_MEASURES, MEASURES, PLACES, RECIPES, Filters
 from workspace.shapes import parse
 
 
@@ -13,7 +13,9 @@ def comma_separated(text: str) -> list[str]:
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("filters")
-    group.add_argument("--preset", choices=["streamhover"], help="the recipe of StreamHover's appendix A")
+    group.add_argument(
+        "--preset", choices=RECIPES, help="the recipe of StreamHover or of the TED teaser paper"
+    )
     group.add_argument(
         "--keywords", type=comma_separated, action="extend", metavar="A,B", help="any of these"
     )
@@ -27,6 +29,13 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--min-{noun}s", type=int, metavar="N", help=f"least {noun}s in a clip")
         group.add_argument(f"--max-{noun}s", type=int, metavar="N", help=f"most {noun}s in a clip")
     group.add_argument("--min-clips", type=int, metavar="N", help="least valid clips in a recording")
+    group = parser.add_argument_group("filters for teasers", "Shares and ratios are written as 0.5, not 50.")
+    group.add_argument("--described", action="store_true", help="only recordings that have a description")
+    for name, title in DESCRIPTION_MEASURES.items():
+        kind, metavar = (int, "N") if name.endswith("tokens") else (float, "X")
+        for end, word in (("min", "least"), ("max", "most")):
+            option = f"--{end}-{name.replace('_', '-')}"
+            group.add_argument(option, type=kind, metavar=metavar, help=f"{word} {title.lower()}")
 
 
 def filters_from(options: argparse.Namespace) -> Filters:

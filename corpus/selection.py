@@ -1,15 +1,18 @@
-"""Selection: which clips a set of filters leaves. It changes nothing."""
+"""Selection: which clips a set of filters leaves. It changes no recording."""
 
 import operator
 from collections import Counter
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from django.db.models import Q
 from msgspec import Meta, Struct, structs
 
+from corpus.descriptions import described, measures_of
 from corpus.models import Clip, RecordingWords
 from corpus.recordings import matchable
+from corpus.splitting import TEASER_RULE, SplitRule
+from corpus.text.fragments import Measures
 from corpus.text.language import language
 from workspace.errors import Refused
 from workspace.models import Project
@@ -22,12 +25,40 @@ SUGGESTED_KEYWORDS = 50
 MS_AN_HOUR = 3_600_000
 # The noun of each pair of bounds, the clip's measure of it, and that measure's units in one of the noun.
 MEASURES = {"word": ("word_count", 1), "utterance": ("utterance_count", 1), "second": ("duration_ms", 1000)}
+# The fields of `Measures`, each with a pair of bounds.
+DESCRIPTION_MEASURES = {
+    "transcript_tokens": "Transcript tokens",
+    "description_tokens": "Description tokens",
+    "length_ratio": "Length ratio",
+    "coverage": "Fragment coverage",
+    "density": "Fragment density",
+    "shared_bigrams": "Shared bigrams",
+}
+
+Preset = Literal["streamhover", "ted"]
+RECIPES: dict[Preset, dict[str, Any]] = {
+    # Appendix A of StreamHover drops clips of under 333 words or of 38 utterances and fewer.
+    "streamhover": {"min_words": 333, "min_utterances": 39, "min_clips": 5},
+    # Section 3.1 of Vico and Niehues, which bounds density only by way of the last two.
+    "ted": {
+        "min_transcript_tokens": 50,
+        "max_transcript_tokens": 4096,
+        "min_description_tokens": 5,
+        "max_description_tokens": 256,
+        "max_length_ratio": 0.2,
+        "min_coverage": 0.5,
+        "min_shared_bigrams": 0.1,
+    },
+}
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Filters(Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
     """Bounds include their ends. A filter given beside a preset replaces the preset's."""
 
-    preset: Literal["streamhover"] | None = None
+    preset: Preset | None = None
     keywords: Annotated[tuple[Name, ...], Meta(max_length=200)] = ()
     """A recording stays if it has any of these, as whole words in any letter case."""
     keywords_in: Annotated[tuple[Place, ...], Meta(min_length=1)] = ("title",)
@@ -39,14 +70,43 @@ class Filters(Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=Tru
     max_seconds: Count | None = None
     min_clips: Count | None = None
     """A recording stays if the other filters leave it this many clips."""
+    described: bool = False
+    """A recording stays if it has a description. Each bound below asks for one too."""
+    min_transcript_tokens: Count | None = None
+    max_transcript_tokens: Count | None = None
+    min_description_tokens: Count | None = None
+    max_description_tokens: Count | None = None
+    min_length_ratio: Amount | None = None
+    max_length_ratio: Amount | None = None
+    min_coverage: Share | None = None
+    max_coverage: Share | None = None
+    min_density: Amount | None = None
+    max_density: Amount | None = None
+    min_shared_bigrams: Share | None = None
+    max_shared_bigrams: Share | None = None
 
     def __post_init__(self) -> None:
-        for noun in MEASURES:
-            least, most = getattr(self, f"min_{noun}s"), getattr(self, f"max_{noun}s")
+        for name in [*(f"{noun}s" for noun in MEASURES), *DESCRIPTION_MEASURES]:
+            least, most = self.bounds(name)
             if least is not None and most is not None and least > most:
-                raise Refused(
-                    f"The most {noun}s ({most}) is below the least ({least}).", field=f"max_{noun}s"
-                )
+                what = name.replace("_", " ")
+                raise Refused(f"The most {what} ({most}) is below the least ({least}).", field=f"max_{name}")
+
+    def bounds(self, name: str) -> tuple[float | None, float | None]:
+        return getattr(self, f"min_{name}"), getattr(self, f"max_{name}")
+
+    @property
+    def needs_measures(self) -> bool:
+        return self.preset == "ted" or any(self.bounds(name) != (None, None) for name in DESCRIPTION_MEASURES)
+
+    @property
+    def for_teasers(self) -> bool:
+        return self.described or self.needs_measures
+
+    @property
+    def first_split_rule(self) -> SplitRule:
+        """For a project that has no split plan yet."""
+        return TEASER_RULE if self.for_teasers else SplitRule()
 
 
 class ClipSize(NamedTuple):
@@ -85,13 +145,16 @@ class Keyword(Struct):
     titles: int
 
 
-def select(project: Project, filters: Filters) -> Selection:
+def select(project: Project, filters: Filters, measures: dict[int, Measures] | None = None) -> Selection:
+    """`measures` is `measures_of(project)`, for a caller that has them already."""
     filters = spell_out(project, filters)
+    if measures is None:
+        measures = measures_of(project) if filters.needs_measures else {}
     rows = Clip.objects.filter(recording__project=project).order_by("recording_id", "number")
     clips = list(map(ClipSize._make, rows.values_list(*ClipSize._fields)))
     funnel = [_step("all", "Everything ingested", clips, None)]
     for name, description in describe(filters).items():
-        clips = _apply(name, clips, project, filters)
+        clips = _apply(name, clips, project, filters, measures)
         funnel.append(_step(name, description, clips, funnel[-1]))
     return Selection(filters, clips, funnel)
 
@@ -107,14 +170,12 @@ def require_clips(selection: Selection) -> None:
 def spell_out(project: Project, filters: Filters) -> Filters:
     if filters.preset is None:
         return filters
-    # Appendix A of StreamHover drops clips of under 333 words or of 38 utterances and fewer.
-    recipe = {"min_words": 333, "min_utterances": 39, "min_clips": 5}
-    return structs.replace(
-        filters,
-        preset=None,
-        keywords=filters.keywords or tuple(keyword.word for keyword in suggest_keywords(project)),
-        **{name: value for name, value in recipe.items() if getattr(filters, name) is None},
-    )
+    recipe = {
+        name: value for name, value in RECIPES[filters.preset].items() if getattr(filters, name) is None
+    }
+    if filters.preset == "streamhover" and not filters.keywords:
+        recipe["keywords"] = tuple(keyword.word for keyword in suggest_keywords(project))
+    return structs.replace(filters, preset=None, **recipe)
 
 
 def suggest_keywords(project: Project) -> list[Keyword]:
@@ -139,6 +200,14 @@ def describe(filters: Filters) -> dict[str, str]:
     if filters.keywords:
         which = listed((f"“{keyword}”" for keyword in filters.keywords), most=3, last="or")
         descriptions["keywords"] = f"{which} in the {listed(filters.keywords_in, last='or')}"
+    if filters.for_teasers:
+        descriptions["described"] = "With a description"
+    for measure, title in DESCRIPTION_MEASURES.items():
+        for end, words, limit in zip(
+            ("min", "max"), ("at least", "at most"), filters.bounds(measure), strict=True
+        ):
+            if limit is not None:
+                descriptions[f"{end}_{measure}"] = f"{title}: {words} {limit:,.10g}"
     for noun in MEASURES:
         for name, bound in ((f"min_{noun}s", "At least"), (f"max_{noun}s", "At most")):
             if (limit := getattr(filters, name)) is not None:
@@ -148,18 +217,24 @@ def describe(filters: Filters) -> dict[str, str]:
     return descriptions
 
 
-def _apply(name: str, clips: list[ClipSize], project: Project, filters: Filters) -> list[ClipSize]:
+def _apply(
+    name: str, clips: list[ClipSize], project: Project, filters: Filters, measures: dict[int, Measures]
+) -> list[ClipSize]:
+    bound, _, what = name.partition("_")
+    limit, within = getattr(filters, name), operator.ge if bound == "min" else operator.le
     if name == "keywords":
-        matching = _matching_recordings(project, filters)
-        return [clip for clip in clips if clip.recording_id in matching]
-    limit = getattr(filters, name)
-    if name == "min_clips":
-        counts = Counter(clip.recording_id for clip in clips)
-        return [clip for clip in clips if counts[clip.recording_id] >= limit]
-    bound, _, nouns = name.partition("_")
-    measure, scale = MEASURES[nouns.removesuffix("s")]
-    column, within = ClipSize._fields.index(measure), operator.ge if bound == "min" else operator.le
-    return [clip for clip in clips if within(clip[column], limit * scale)]
+        staying = _matching_recordings(project, filters)
+    elif name == "described":
+        staying = set(described(project).values_list("pk", flat=True))
+    elif name == "min_clips":
+        staying = {pk for pk, count in Counter(clip.recording_id for clip in clips).items() if count >= limit}
+    elif what in DESCRIPTION_MEASURES:
+        staying = {pk for pk, each in measures.items() if within(getattr(each, what), limit)}
+    else:
+        measure, scale = MEASURES[what.removesuffix("s")]
+        column = ClipSize._fields.index(measure)
+        return [clip for clip in clips if within(clip[column], limit * scale)]
+    return [clip for clip in clips if clip.recording_id in staying]
 
 
 def _matching_recordings(project: Project, filters: Filters) -> set[int]:

@@ -25,18 +25,23 @@ def start_plan(project: Project, rule: SplitRule) -> SplitPlan:
     return SplitPlan.objects.create(project=project, rule=plain(rule))
 
 
-def plan_state(project: Project) -> PlanState:
+def plan_state(project: Project, first_rule: SplitRule | None = None) -> PlanState:
     plan = project.split_plans.last()
     if plan is None:
-        return PlanState(SplitRule(), dict.fromkeys(SPLITS, 0))
+        return PlanState(first_rule or SplitRule(), dict.fromkeys(SPLITS, 0))
     counts = dict(plan.placements.values_list("split").annotate(Count("id")))
     return PlanState(msgspec.convert(plan.rule, SplitRule), {split: counts.get(split, 0) for split in SPLITS})
 
 
 @transaction.atomic
-def place_recordings(project: Project, recording_ids: Collection[int]) -> tuple[SplitRule, dict[int, Split]]:
-    """Stores a split for each of these that has none under the active plan, and returns all of theirs."""
-    plan = project.split_plans.last() or start_plan(project, SplitRule())
+def place_recordings(
+    project: Project, recording_ids: Collection[int], first_rule: SplitRule | None = None
+) -> tuple[SplitRule, dict[int, Split]]:
+    """Stores a split for each of these that has none under the active plan, and returns all of theirs.
+
+    A project with no plan starts one, by `first_rule` or else the default.
+    """
+    plan = project.split_plans.last() or start_plan(project, first_rule or SplitRule())
     rule = msgspec.convert(plan.rule, SplitRule)
     stored = cast(dict[int, Split], dict(plan.placements.values_list("recording_id", "split")))
     rows = project.recordings.values_list("id", "key", "group", "fingerprint", "declared_split")

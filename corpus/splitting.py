@@ -32,6 +32,10 @@ class SplitRule(Struct, forbid_unknown_fields=True, frozen=True):
             raise ValueError("At least one split needs a size above zero")
 
 
+TEASER_RULE = SplitRule(train=76.5, validation=8.5, test=15)
+"""The 85/15 of Vico and Niehues, with a tenth of the training part for validation."""
+
+
 class Candidate(NamedTuple):
     key: str
     group: str

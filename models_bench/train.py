@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from annotation.releases.format import read_manifest, release_hash
 from models_bench import run_folder
+from models_bench.devices import train_on_devices
 from models_bench.registry import level_of, require_installed, resolve_settings, trainable
 from models_bench.run_folder import Level, RunPlan, RunRecord, read_plan, read_run, write_json
 from workspace.errors import Conflict, Refused
@@ -54,7 +55,7 @@ def train(
         else:
             write_json(out, run_folder.PLAN, plan)
             train_model = resolve_name(f"{trainable(model).package}.training:train")
-            write_json(out, run_folder.RECORD, train_model(plan, release, out, progress))
+            write_json(out, run_folder.RECORD, train_on_devices(train_model, plan, release, out, progress))
         shutil.rmtree(out / run_folder.UNFINISHED, ignore_errors=True)
     return read_run(out)
 

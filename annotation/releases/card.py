@@ -30,6 +30,8 @@ class Source(NamedTuple):
     duration_ms: int
     estimated_utterances: int
     split: Split
+    transcribed_by: str = ""
+    recognised_by: str = ""
 
 
 class Work(NamedTuple):
@@ -185,6 +187,12 @@ def _sources(sources: Sequence[Source]) -> Iterator[str]:
     yield _table(["Licence", "Recordings"], licences.most_common())
     if estimated := sum(source.estimated_utterances for source in sources):
         yield f"The sources gave no usable times for {counted(estimated, 'utterance')}, marked `estimated`."
+    for model, count in sorted(
+        Counter(each.transcribed_by for each in sources if each.transcribed_by).items()
+    ):
+        yield f"The model {as_text(model)} transcribed {counted(count, 'recording')}; see `transcribed_by`."
+    for model, count in sorted(Counter(each.recognised_by for each in sources if each.recognised_by).items()):
+        yield f"What {as_text(model)} heard in {counted(count, 'recording')} is in `recognised`."
     yield _table(
         ["Recording", "Title", "Source", "Licence"],
         [

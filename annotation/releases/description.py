@@ -23,7 +23,7 @@ class Description:
         self._sources: list[Source] = []
         self._labels: defaultdict[str, list[tuple[str, Accepted[Any]]]] = defaultdict(list)
 
-    def add_recording(self, recording: Recording, split: Split) -> None:
+    def add_recording(self, recording: Recording, split: Split, recognised_by: str) -> None:
         self._sources.append(
             Source(
                 id=recording.key,
@@ -34,6 +34,8 @@ class Description:
                 duration_ms=recording.duration_ms,
                 estimated_utterances=recording.estimated_count,
                 split=split,
+                transcribed_by=recording.transcribed_by,
+                recognised_by=recognised_by,
             )
         )
 

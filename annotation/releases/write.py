@@ -62,7 +62,7 @@ def _write_folder(
     # pyarrow takes 40 MB, which the web process should not pay for.
     from annotation.releases.tables import Tables
 
-    rule, splits = place_recordings(project, selection.recording_ids)
+    rule, splits = place_recordings(project, selection.recording_ids, selection.filters.first_split_rule)
     labels, abstracts = accepted_work(project)
     # A project that has no labels of a kind is not told, for each recording, that it lacks one.
     kinds = [kind for kind in KINDS.values() if any(name == kind.name for _, name in labels)]
@@ -96,7 +96,7 @@ def _write_folder(
                 number_speakers(heard.utterances)
             row = _recording_row(recording, split, media, releasing, abstracts[recording.pk], heard)
             tables.add(RECORDINGS, split, [row])
-            description.add_recording(recording, split)
+            description.add_recording(recording, split, heard.by)
         files = tables.finish() | copies.files
 
     manifest = layout.Manifest(

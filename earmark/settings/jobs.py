@@ -5,6 +5,7 @@ JOBS = {
     "ingest": ("annotation.ingest.uploads.ingest_job", "data"),
     "preview": ("annotation.ingest.uploads.preview_job", "data"),
     "erase": ("annotation.erasure.erase_job", "data"),
+    "measure": ("corpus.descriptions.measure_job", "data"),
     "recut": ("annotation.project_settings.recut_job", "data"),
     "release": ("annotation.releases.stored.release_job", "data"),
     "verify": ("annotation.releases.checks.verify_job", "data"),

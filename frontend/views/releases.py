@@ -10,7 +10,7 @@ from annotation.releases.format import Manifest, row_counts
 from annotation.releases.left_out import left_out_in_words
 from corpus.splits import plan_state
 from frontend.views.page import InProject, paged, project_page, show
-from frontend.views.selection import carried_selection
+from frontend.views.selection import carried_selection, filters_in
 from workspace.access import Ability
 
 MOST_CHANGES_SHOWN = 200
@@ -40,7 +40,7 @@ def releases(request: InProject) -> HttpResponse:
         page=page,
         releases=[(release, contents(release), latest_check.get(release.pk)) for release in page],
         kinds=KINDS.values(),
-        plan=plan_state(project),
+        plan=plan_state(project, filters_in(request).first_split_rule),
         **carried_selection(request),
     )
 

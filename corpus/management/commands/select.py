@@ -1,6 +1,8 @@
 import argparse
 
+from corpus.descriptions import measures_of
 from corpus.filter_options import add_filter_options, filters_from
+from corpus.histograms import histograms
 from corpus.selection import select, suggest_keywords
 from workspace.command import EarmarkCommand, table
 from workspace.projects import project_named
@@ -16,7 +18,9 @@ class Command(EarmarkCommand):
 
     def run(self, options: argparse.Namespace) -> None:
         project = project_named(options.project)
-        selection = select(project, filters_from(options))
+        filters = filters_from(options)
+        measures = measures_of(project, self.progress) if filters.for_teasers else {}
+        selection = select(project, filters, measures)
         suggested = [keyword.word for keyword in suggest_keywords(project)]
         left = selection.funnel[-1]
         rows = [
@@ -36,6 +40,7 @@ class Command(EarmarkCommand):
                 "hours": left.hours,
                 "filters": selection.filters,
                 "funnel": selection.funnel,
+                "histograms": histograms(measures, selection.recording_ids),
                 "suggested_keywords": suggested,
             },
             table(["Filter", "Clips", "Recordings", "Hours", "Clips removed"], rows)

@@ -1,0 +1,5 @@
+from tests.earmark.access import READ
+
+API = {"POST projects/{slug}/selection/measure/": READ}
+
+PAGES = {}
