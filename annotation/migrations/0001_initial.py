@@ -35,6 +35,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Hierarchy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=64)),
+                ('content', models.JSONField()),
+                ('made_by', models.CharField(max_length=200)),
+                ('settings', models.JSONField(default=dict)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='hierarchies', to='workspace.project')),
+                ('recording', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='hierarchies', to='corpus.recording')),
+            ],
+            options={
+                'verbose_name': 'hierarchical summary',
+                'verbose_name_plural': 'hierarchical summaries',
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Label',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
