@@ -6,7 +6,9 @@ from django.db import transaction
 from msgspec import Meta, Struct
 
 from annotation.labels import has_work
+from annotation.previews.previewers import keep_up
 from annotation.tasks import fill_queue
+from corpus.live import live_ids
 from corpus.models import Clip
 from corpus.recordings import recut
 from corpus.text.language import language
@@ -64,9 +66,12 @@ def recut_job(job: Job, progress: Progress) -> dict[str, int]:
         recut(recording, project.clip_seconds)
     for queue in project.queues.all():
         fill_queue(queue)
+    keep_up(project)
     return {"clips": Clip.objects.filter(recording__project=project).count()}
 
 
 def _require_no_work(project: Project) -> None:
+    if live_ids(project):
+        raise Conflict("The clip length is fixed while a recording is live.", field="clip_seconds")
     if has_work(project.recordings.all()):
         raise Conflict("The clip length is fixed, since labelling has begun.", field="clip_seconds")

@@ -10,6 +10,7 @@ from annotation.follow_on import bases, follow_corrections
 from annotation.kinds.registry import KINDS
 from annotation.models import Queue, Task
 from annotation.sharing import share_tasks
+from corpus.live import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings
@@ -47,7 +48,9 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
     keys = dict(project.recordings.values_list("id", "key"))
     names: dict[Subject, str]
     if kind.whole_recording:
-        names = {(recording, None): keys[recording] for recording in selection.recording_ids}
+        names = {
+            (recording, None): keys[recording] for recording in ended_only(project, selection).recording_ids
+        }
     else:
         names = {
             (clip.recording_id, clip.id): f"{keys[clip.recording_id]}:{clip.number}"

@@ -25,6 +25,7 @@ MOST_HITS = 1000
 
 class RecordingSerializer(serializers.ModelSerializer[Recording]):
     has_media = serializers.BooleanField()
+    live = serializers.BooleanField()
     split = serializers.ChoiceField(SPLIT_CHOICES, allow_null=True, help_text="Under the active plan.")
 
     class Meta:
@@ -32,7 +33,7 @@ class RecordingSerializer(serializers.ModelSerializer[Recording]):
         fields = [
             *("id", "key", "title", "description", "group", "declared_split", "language", "source_url"),
             *("licence", "duration_ms", "utterance_count", "estimated_count", "media_name", "has_media"),
-            *("split", "transcribed_by"),
+            *("split", "transcribed_by", "live"),
         ]
 
 

@@ -1,10 +1,10 @@
 """Searching, filtering and sorting a project's recordings, the same way for the page and the API."""
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Lower
 from django_filters import rest_framework as filters
 
-from corpus.models import HAS_MEDIA, SPLIT_CHOICES, Placement, Recording, SplitPlan
+from corpus.models import HAS_MEDIA, SPLIT_CHOICES, Placement, Recording, SplitPlan, Stream
 from corpus.search import matching
 from workspace.models import Project
 
@@ -18,10 +18,12 @@ SORTS = {
 
 
 def library(project: Project) -> QuerySet[Recording]:
-    """Each recording has its `split` under the active plan, or None."""
+    """Each recording has its `split` under the active plan or None, and says whether it is `live`."""
     active = SplitPlan.objects.filter(project=project).order_by("-id").values("id")[:1]
     placed = Placement.objects.filter(plan=Subquery(active), recording=OuterRef("pk")).values("split")
-    return project.recordings.alias(sort_title=Lower("title")).annotate(split=Subquery(placed)).order_by("id")
+    live = Exists(Stream.objects.filter(recording=OuterRef("pk")))
+    recordings = project.recordings.alias(sort_title=Lower("title"))
+    return recordings.annotate(split=Subquery(placed), live=live).order_by("id")
 
 
 class StableOrdering(filters.OrderingFilter):  # type: ignore[misc]
@@ -40,6 +42,7 @@ class LibraryFilter(filters.FilterSet):  # type: ignore[misc]
     has_media = filters.BooleanFilter(
         method=lambda rows, _name, wanted: rows.filter(HAS_MEDIA if wanted else ~HAS_MEDIA)
     )
+    live = filters.BooleanFilter()
     labelled = filters.BooleanFilter(method="by_labels")
     sort = StableOrdering(fields=SORTS)
 

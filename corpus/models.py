@@ -62,6 +62,16 @@ class Recording(models.Model):
         return self.media_name if self.has_media and not self.has_media_file else ""
 
 
+class Stream(models.Model):
+    """A recording is live while it has this row. Its clips and counts are of the part that has closed."""
+
+    recording = models.OneToOneField(Recording, models.CASCADE, primary_key=True, related_name="stream")
+    closed_until_ms = models.BigIntegerField(default=0)
+    """Where the open clip starts."""
+    utterances = models.BinaryField(default=b"[]")
+    """The open clip's."""
+
+
 class RecordingWords(models.Model):
     """A recording's words in the form that keywords are matched against, each between spaces."""
 

@@ -139,6 +139,12 @@ class Selection:
     def recording_ids(self) -> list[int]:
         return list(dict.fromkeys(clip.recording_id for clip in self.clips))
 
+    def without(self, recording_ids: set[int], name: str, description: str) -> "Selection":
+        clips = [clip for clip in self.clips if clip.recording_id not in recording_ids]
+        return Selection(
+            self.filters, clips, [*self.funnel, _step(name, description, clips, self.funnel[-1])]
+        )
+
 
 class Keyword(Struct):
     word: str

@@ -11,6 +11,7 @@ from annotation.assignments import assign, submit
 from annotation.ingest import Source, ingest
 from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
+from earmark.demo_live import go_live
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
 from workspace.people import add_member
@@ -66,6 +67,7 @@ def _load_project() -> Project:
         # Claims skip ahead on the grounds that tasks go out in order, and these did not.
         queue.tasks.filter(clip__isnull=False).update(reopened=True)
     _open_the_video(project)
+    go_live(project)
     start_release(project, NewRelease(note="Model-written and model-labelled"))
     return project
 

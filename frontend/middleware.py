@@ -41,7 +41,7 @@ def _playable_on(request: HttpRequest) -> Q | None:
     """The recordings that a page can play, if it has a player."""
     route = request.resolver_match
     match route and (route.url_name, route.kwargs):
-        case ("recording", {"id": recording}):
+        case ("recording" | "skim-recording", {"id": recording}):
             return Q(pk=recording)
         case ("clip", {"id": clip}):
             return Q(clips=clip)

@@ -16,6 +16,7 @@ class Link(NamedTuple):
 LINKS = [
     Link("overview", "Overview", "home", Ability.BELONG),
     Link("recordings", "Recordings", "list", Ability.READ),
+    Link("skim", "Skim", "eye", Ability.READ),
     Link("selection", "Selection", "filter", Ability.READ),
     Link("queues", "Queues", "inbox", Ability.READ),
     Link("agreement", "Agreement", "chart", Ability.READ),

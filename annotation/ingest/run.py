@@ -11,6 +11,7 @@ from annotation.ingest.media import ingest_media, match_media
 from annotation.ingest.report import IngestReport, total
 from annotation.ingest.sources import Source
 from annotation.ingest.transcripts import Arrivals, ingest_transcripts
+from annotation.previews.previewers import keep_up
 from annotation.tasks import fill_queues
 from corpus.models import Recording
 from workspace.errors import Refused
@@ -58,6 +59,8 @@ def ingest(
     reports += ingest_media([(report, offer) for report, offer in suited if offer], progress)
 
     warnings += fill_queues(project.queues.all()) if project.pk else []
+    if project.pk:
+        keep_up(project)
     if waiting := [each.media_name for each in bare if each.media_name and not each.has_media]:
         warnings.append(f"Media that the files name has not been given yet: {listed(waiting)}.")
     return total(project.slug, sorted(reports, key=lambda report: batch.position(report.file)), warnings)

@@ -14,6 +14,7 @@ from annotation.labels import has_work
 from annotation.project_settings import ProjectChanges
 from corpus import recordings
 from corpus.library import library
+from corpus.live import stream_of
 from corpus.media import link_kind, name_media
 from corpus.models import Recording
 from corpus.readers import BadFile
@@ -104,6 +105,10 @@ def identity_in_words(new: list[Recording], project: Project) -> str:
 
 
 def check_replaceable(recording: Recording, file: str, line: int | None) -> None:
+    if stream_of(recording):
+        raise BadFile(
+            file, line, f"{recording.key} is live, so its transcript cannot be replaced; end it first"
+        )
     if has_work(Recording.objects.filter(pk=recording.pk)):
         cause = f"{recording.key} has labels or work in hand, so its transcript cannot be replaced"
         raise BadFile(file, line, f"{cause}; give the new one another id")

@@ -1,5 +1,6 @@
 from annotation.models.hierarchies import *
 from annotation.models.labelling import *
 from annotation.models.pay import *
+from annotation.models.previews import *
 from annotation.models.quality import *
 from annotation.models.releases import *

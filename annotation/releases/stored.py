@@ -14,6 +14,7 @@ from zipstream import ZipStream
 from annotation.models import Release
 from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts, withdraw
 from annotation.releases.write import ReleaseOptions, write_release
+from corpus.live import ended_only
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict, Refused
 from workspace.files import StoredFolder, files_are_shared
@@ -28,7 +29,7 @@ class NewRelease(ReleaseOptions, kw_only=True):
 
 
 def start_release(project: Project, new: NewRelease, by: User | None = None) -> Release:
-    require_clips(select(project, new.filters))
+    require_clips(ended_only(project, select(project, new.filters)))
     return _add_release(project, new, by)
 
 

@@ -13,6 +13,7 @@ from annotation.releases import format as layout
 from annotation.releases.accepted import accepted_work, unaccepted_labels
 from annotation.releases.description import Description
 from annotation.releases.media import MediaCopies
+from corpus.live import ended_only
 from corpus.models import Recording
 from corpus.recordings import Recognised, decode_utterances, in_order, recognised_of
 from corpus.selection import Filters, Selection, require_clips, select
@@ -43,7 +44,7 @@ def write_release(
     occupied = out.exists() and (not out.is_dir() or any(out.iterdir()))
     if occupied and not (out / layout.MANIFEST).is_file():
         raise Conflict(f"{out} already holds other files; choose a new folder.")
-    selection = select(project, options.filters)
+    selection = ended_only(project, select(project, options.filters))
     require_clips(selection)
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:

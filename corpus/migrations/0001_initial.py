@@ -71,6 +71,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Stream',
+            fields=[
+                ('recording', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='stream', serialize=False, to='corpus.recording')),
+                ('closed_until_ms', models.BigIntegerField(default=0)),
+                ('utterances', models.BinaryField(default=b'[]')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Clip',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

@@ -154,7 +154,9 @@ def ids(team):
     team.upload({"talk.jsonl": json.dumps(talk), "talk.wav": silence(1)})
     queue = team.queue(overlap=2)
     assignment, release = team.annotator.claim(queue), team.release()
-    job = Job.objects.create(project=team.project, started_by=team.lead.user, name="train", lane="training")
+    job = Job.objects.create(
+        project=team.project, started_by=team.lead.user, name="train", title="Train", lane="training"
+    )
     run = Run.objects.create(
         project=team.project, release_id=release["id"], model="vqvae", seed=0, settings={}, job=job
     )
@@ -172,7 +174,9 @@ def ids(team):
         "run": run.pk,
         "entry": team.project.entries.first().pk,
         "job": job.pk,
-        "failed": Job.objects.create(project=team.project, name="erase", lane="data", status="failed").pk,
+        "failed": Job.objects.create(
+            project=team.project, name="erase", title="Erase", lane="data", status="failed"
+        ).pk,
         # A rollback does not bring an upload's files back, so each route that takes them has its own.
         **{name: waiting_upload(team) for name in ("upload", "discarded", "ingested")},
     }

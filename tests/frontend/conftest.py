@@ -50,10 +50,12 @@ def browse_as(browser, live_server):
             message.text.startswith("Failed to load resource") and "/static/" not in message.location["url"]
         )
         if message.type == "error" and not expected:
-            faults.append(message.text)
+            faults.append(f"{message.location['url']}: {message.text}")
 
-    def browse(user=None, width=1440, height=900):
-        context = browser.new_context(base_url=live_server.url, viewport={"width": width, "height": height})
+    def browse(user=None, width=1440, height=900, **device):
+        context = browser.new_context(
+            base_url=live_server.url, viewport={"width": width, "height": height}, **device
+        )
         contexts.append(context)
         context.on("console", note)
         context.on("weberror", lambda error: faults.append(error.error.stack))

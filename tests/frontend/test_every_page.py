@@ -13,31 +13,57 @@ from tests.earmark.test_access import PAGES, ids  # noqa: F401
 MARKUP = """' data-markup " data-markup ></title></textarea></script><img data-markup src=x onerror=f()>"""
 FREE_TEXT = {"name", "title", "description", "recipient", "group", "note", "reason", "comment", "stage"}
 TEXT_FIELDS = "textarea, input:is(:not([type]), [type=text], [type=search])"
-NOT_PAGES = {"sign-out/"}
+# These only redirect, or take only a POST.
+NOT_PAGES = {"sign-out/", "sign-in/{key}/", "single-sign-on/", "single-sign-on/return/"}
+# What a page needs in its address to have something to show.
+QUERIES = {"projects/{slug}/compare/": "?recording=talk"}
+READ_BY_CODE = {"Job.name", "Clip.utterances", "Release.withdrawn"}
 OPEN_EVERYTHING = "() => document.querySelectorAll('details').forEach((each) => { each.open = true; })"
+SUBMIT = """(form) => {
+    addEventListener("submit", (event) => { window.leaving = !event.defaultPrevented; });
+    form.noValidate = true;
+    form.requestSubmit();
+}"""
+SETTLED = """() =>
+    !window.leaving && document.readyState === "complete" && !document.querySelector("form[aria-busy]")"""
+AXE = """async (options) => {
+    document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish());
+    // Preloading would add an inline style, which the policy forbids.
+    return (await axe.run({ ...options, preload: false, resultTypes: ["violations"] })).violations;
+}"""
 
 
 @pytest.fixture
-def tour(team, ids, browse_as, settings):  # noqa: F811
+def tour(marked_up_recordings, team, ids, browse_as, settings):  # noqa: F811
     """Opens each page in turn, as a stranger where one may, else as the lead, else as whoever may."""
     settings.SENDS_MAIL, settings.OIDC_ISSUER, settings.OIDC_NAME = True, "http://127.0.0.1", "Example ID"
     browsers = {}
+    stops = [
+        (path, next(each for each in ("stranger", "lead", min(who)) if each in who))
+        for path, who in PAGES.items()
+        if path not in NOT_PAGES
+    ]
+    # The workbench is another page for each kind of task.
+    for kind in ("paragraphs", "chapters"):
+        setattr(team, kind, team.add(f"for-{kind}"))
+        stops.append((f"queues/{team.queue(kind, pool=[f'for-{kind}']).pk}/work/", kind))
 
     def tour():
-        for path, who in PAGES.items():
-            if not who or path in NOT_PAGES:
-                continue
-            name = next(each for each in ("stranger", "lead", min(who)) if each in who)
+        for path, name in stops:
             if name not in browsers:
                 browsers[name] = browse_as(None if name == "stranger" else getattr(team, name).user)
                 browsers[name].on("dialog", lambda dialog: dialog.dismiss())
-            yield path, visit(browsers[name], f"/{path.format(**ids)}")
+            yield path, visit(browsers[name], f"/{path}{QUERIES.get(path, '')}".format(**ids))
 
     return tour
 
 
 def visit(page, address):
-    assert page.goto(address).status < 400, address
+    response = page.goto(address)
+    assert response.status < 400, f"{address} needs rows from its area's `ids`, or a line in QUERIES."
+    policy = response.headers["content-security-policy"]
+    assert policy.startswith("default-src 'self';"), address
+    assert "unsafe" not in policy, address
     if address.endswith("/work/"):
         page.wait_for_selector("[data-ready=true]")
     page.evaluate(OPEN_EVERYTHING)
@@ -51,13 +77,7 @@ def test_axe_finds_no_serious_fault_in_light_or_dark(tour):
         # Only colours differ in the dark.
         for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-            violations = page.evaluate(
-                """async (options) => {
-                    document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish());
-                    return (await axe.run({ ...options, resultTypes: ["violations"] })).violations;
-                }""",
-                rules,
-            )
+            violations = page.evaluate(AXE, rules)
             faults |= {
                 f"/{path} ({scheme}) {violation['id']}: {node['html'][:150]}"
                 for violation in violations
@@ -74,8 +94,15 @@ def marked_up_recordings(monkeypatch):
         for utterance in made["utterances"]:
             utterance |= {"speaker": MARKUP, "text": f"{utterance['text']} {MARKUP}"}
         made["annotations"] = [
-            *(cast.summary(name, [0], abstract=[{"text": MARKUP, "utterances": [0]}]) for name in ("a", MARKUP)),
-            {"task": "paragraphs", "annotator": MARKUP, "segments": [{"first": 0, "keyphrases": [MARKUP]}]},
+            *(
+                cast.summary(name, [0], abstract=[{"text": MARKUP, "utterances": [0]}])
+                for name in ("a", MARKUP)
+            ),
+            *(
+                {"task": kind, "annotator": name, "segments": [{"first": 0, "keyphrases": [MARKUP]}]}
+                for kind in ("paragraphs", "chapters")
+                for name in ("a", MARKUP)
+            ),
         ]
         return made
 
@@ -94,9 +121,6 @@ def mark_up_stored_text():
                     model.objects.filter(pk__in=first).update(**{field.name: MARKUP[: field.max_length]})
 
 
-READ_BY_CODE = {"Job.name", "Clip.utterances", "Release.withdrawn"}
-
-
 def submit_markup(page):
     """Through each form with a text field, bar those that ask before they act. Gives how many there were."""
     address, forms = page.url, page.locator(f"form:not([data-confirm]):has({TEXT_FIELDS})")
@@ -104,26 +128,27 @@ def submit_markup(page):
     while submitted < forms.count():
         form = forms.nth(submitted)
         submitted += 1
-        fields = [each for each in form.locator(TEXT_FIELDS).all() if each.is_visible() and each.is_editable()]
+        fields = [
+            each for each in form.locator(TEXT_FIELDS).all() if each.is_visible() and each.is_editable()
+        ]
         if not fields:
             continue
         for field in fields:
             field.fill(MARKUP)
-        form.evaluate("(form) => { form.noValidate = true; form.requestSubmit(); }")
-        page.wait_for_timeout(50)
-        page.wait_for_function("() => document.readyState === 'complete' && !document.querySelector('form[aria-busy]')")
+        form.evaluate(SUBMIT)
+        page.wait_for_function(SETTLED)
         assert page.locator("[data-markup]").count() == 0, address
         visit(page, address)
     return submitted
 
 
-def test_markup_in_any_text_stays_text(marked_up_recordings, tour):
+def test_markup_in_any_text_stays_text(tour):
     """`browse_as` fails the test on any breach of the content security policy."""
     mark_up_stored_text()
     assert sum(submit_markup(page) for _, page in tour()) >= 15
     shown = set()
     for path, page in tour():
-        if path.endswith("/work/"):
+        if path == "queues/{queue}/work/":
             page.get_by_label("Abstract").fill(MARKUP)
             page.locator("[role=option] .utterance-text").first.click()
         assert page.locator("[data-markup]").count() == 0, path

@@ -83,12 +83,16 @@ def test_an_invitation_that_could_not_be_mailed_says_so_and_can_go_by_hand(mailb
     assert "Could not be mailed" in team.lead.open("/projects/streams/people/").text
     accept(Client(), team.lead.call("post", f"invitations/{invitation['id']}/renew/")["link"], "ada")
     assert User.objects.get(username="ada").email == ""
-    assert "recipient" in invite(team.lead, status=400, recipient=f"{ADDRESS}\nBcc: e@example.org", by_mail=True)
+    assert "recipient" in invite(
+        team.lead, status=400, recipient=f"{ADDRESS}\nBcc: e@example.org", by_mail=True
+    )
 
 
 def test_a_reset_by_mail_tells_nobody_who_has_an_account(mailbox, team):
     User.objects.filter(username="outsider").update(email=ADDRESS)
-    answers = [forget(account) for account in ("Outsider", "ADA@example.org", "lead", "nobody", "no@example.org")]
+    answers = [
+        forget(account) for account in ("Outsider", "ADA@example.org", "lead", "nobody", "no@example.org")
+    ]
     assert {(answer.status_code, answer.content) for answer in answers} == {(204, b"")}
     first, second = mailbox.links()
     browser = Client()

@@ -21,7 +21,9 @@ def provider(settings, monkeypatch):
 @pytest.fixture
 def way_back(provider):
     def way_back(browser, subject, then="", **claims):
-        return provider.approve(browser.get("/single-sign-on/", {"next": then})["Location"], subject, **claims)
+        return provider.approve(
+            browser.get("/single-sign-on/", {"next": then})["Location"], subject, **claims
+        )
 
     return way_back
 
@@ -33,7 +35,12 @@ def sign_on(way_back):
 
 def begin_joining(link, name):
     browser = Client()
-    assert send(browser, "invitations/accept/single-sign-on/", {"key": key_of(link), "username": name}).status_code == 204
+    assert (
+        send(
+            browser, "invitations/accept/single-sign-on/", {"key": key_of(link), "username": name}
+        ).status_code
+        == 204
+    )
     return browser
 
 

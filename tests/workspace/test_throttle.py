@@ -44,7 +44,11 @@ def test_one_address_cannot_lock_anyone_out_and_many_cannot_lock_out_a_known_bro
     assert statuses(["ada"], PASSWORD, source="198.51.100.1") == [302]
     for number in range(2, 6):
         assert statuses(["ada"] * 5, source=f"192.0.2.{number}") == [400] * 5
-    assert [sign_in(browser, "ada").status_code for browser in (Client(), someone_elses, known)] == [429, 429, 302]
+    assert [sign_in(browser, "ada").status_code for browser in (Client(), someone_elses, known)] == [
+        429,
+        429,
+        302,
+    ]
 
 
 def test_one_address_cannot_try_every_name(db):

@@ -11,6 +11,8 @@ UNRECORDED = {
     "POST assignments/{id}/renew/",
     "POST assignments/{id}/skip/",
     "POST assignments/{id}/hand-back/",
+    # A live feed, which calls every few seconds. Its start and end are recorded.
+    "POST recordings/{id}/append/",
     # Playback, which asks for a piece at a time.
     "GET recordings/{id}/media/",
     # These change nothing.
@@ -46,6 +48,8 @@ WORDING: dict[str, str | Callable[[Mapping[str, Any]], str]] = {
     "PATCH queues/{id}/": _queue_change,
     "DELETE queues/{id}/": "deleted {queue}",
     "POST queues/{id}/tasks/{task}/restore/": "offered a skipped task of {queue} again",
+    "POST projects/{slug}/live/": "started a live recording",
+    "POST recordings/{id}/end/": "ended the live {recording}",
     "POST recordings/{id}/erase/": "erased {recording}",
     "POST projects/{slug}/ingest/": "ingested files, as {job}",
     "POST projects/{slug}/uploads/": "uploaded files, as {job}",

@@ -45,8 +45,7 @@ async function send(form) {
   try {
     const hasFiles = form.querySelector("input[type=file]");
     const reply = await (hasFiles ? sendFiles(form, url) : api(method, url, formJson(form)));
-    if (then)
-      return location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(reply[name])));
+    if (then) return await leaveFor(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(reply[name])));
     if (reveal && reply[reveal]) showForCopying(reply[reveal], revealNote);
     if (done) form.append(element("p", { class: "notice ok", role: "status", "data-outcome": "" }, done));
     else form.reset();
@@ -58,6 +57,18 @@ async function send(form) {
   } finally {
     form.ariaBusy = null;
   }
+}
+
+/**
+ * Settles only if the person comes back, so that a second click cannot send a form again while the next page loads.
+ * @param {string} address
+ */
+function leaveFor(address) {
+  const next = new URL(address, location.href);
+  location.assign(next);
+  // A change of fragment alone loads nothing.
+  if (next.hash && next.pathname + next.search === location.pathname + location.search) location.reload();
+  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
 }
 
 /**

@@ -1,0 +1,1 @@
+"""The runs that a project has chosen to write its previews."""
