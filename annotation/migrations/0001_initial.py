@@ -82,6 +82,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Previewer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('part', models.CharField(choices=[('extracts', 'Extracts'), ('chapters', 'Chapters')], max_length=20)),
+                ('run', models.PositiveBigIntegerField()),
+                ('name', models.CharField(max_length=100)),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='previewer', to='workspace.job')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='previewers', to='workspace.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PredictedExtract',
+            fields=[
+                ('clip', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='predicted', serialize=False, to='corpus.clip')),
+                ('extract', models.JSONField()),
+                ('previewer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='extracts', to='annotation.previewer')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PredictedChapters',
+            fields=[
+                ('recording', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='predicted', serialize=False, to='corpus.recording')),
+                ('digest', models.CharField(max_length=64)),
+                ('segments', models.JSONField()),
+                ('previewer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='chapters', to='annotation.previewer')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Question',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -344,6 +372,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='label',
             constraint=models.UniqueConstraint(fields=('assignment', 'revision'), name='one_row_a_revision'),
+        ),
+        migrations.AddConstraint(
+            model_name='previewer',
+            constraint=models.UniqueConstraint(fields=('project', 'part'), name='one_run_a_part'),
         ),
         migrations.AddConstraint(
             model_name='guidelinesread',
