@@ -12,6 +12,7 @@ from annotation.ingest import Source, ingest
 from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
 from earmark.demo_live import go_live
+from earmark.demo_pay import show_pay
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
 from workspace.people import add_member
@@ -58,7 +59,8 @@ def _load_project() -> Project:
         for label in labels[new.kind]:
             user = User.objects.get(username=label["annotator"])
             task = queue.tasks.get(recording__key=label["recording"], clip__number=label.get("clip"))
-            effort = {"active_ms": label.get("active_seconds", 0) * 1000, "model_made": True}
+            active_ms = label.get("active_seconds", 0) * 1000 or task.recording.duration_ms
+            effort = {"active_ms": active_ms, "model_made": True}
             assignment = assign(user, queue, task.pk)
             # No more time counts than has passed since the claim.
             assignment.claimed_at -= timedelta(milliseconds=effort["active_ms"])
@@ -66,6 +68,7 @@ def _load_project() -> Project:
             submit(user, assignment.pk, label | effort)
         # Claims skip ahead on the grounds that tasks go out in order, and these did not.
         queue.tasks.filter(clip__isnull=False).update(reopened=True)
+    show_pay(project, add_member(project, ACCOUNTS[Role.REVIEWER], Role.REVIEWER).user)
     _open_the_video(project)
     go_live(project)
     start_release(project, NewRelease(note="Model-written and model-labelled"))

@@ -15,6 +15,7 @@ class Link(NamedTuple):
 
 LINKS = [
     Link("overview", "Overview", "home", Ability.BELONG),
+    Link("dashboard", "Dashboard", "gauge", Ability.MANAGE),
     Link("recordings", "Recordings", "list", Ability.READ),
     Link("skim", "Skim", "eye", Ability.READ),
     Link("selection", "Selection", "filter", Ability.READ),
@@ -24,9 +25,11 @@ LINKS = [
     Link("models", "Models", "flask", Ability.RESEARCH),
     Link("jobs", "Jobs", "clock", Ability.RESEARCH),
     Link("people", "People", "users", Ability.MANAGE),
+    Link("pay", "Pay", "wallet", Ability.MANAGE),
     Link("settings", "Settings", "settings", Ability.MANAGE),
 ]
 OWN_WORK = Link("own-work", "Your labels", "check", Ability.BELONG)
+OWN_EARNINGS = Link("own-earnings", "Your earnings", "wallet", Ability.BELONG)
 
 
 def navigation(membership: Membership) -> list[Link]:
@@ -35,4 +38,4 @@ def navigation(membership: Membership) -> list[Link]:
         membership.role == Role.ANNOTATOR
         or Assignment.objects.filter(user=membership.user_id, queue__project=membership.project).exists()
     )
-    return [*links, OWN_WORK] if labels else links
+    return [*links, OWN_WORK, OWN_EARNINGS] if labels else links

@@ -53,6 +53,7 @@ def pages(team):
     project, queue = team.project, team.project.queues.first()
     sections = [
         *SECTIONS,
+        *("dashboard/", "pay/", "my-earnings/"),
         f"recordings/{project.recordings.first().pk}/",
         f"clips/{Clip.objects.first().pk}/",
         f"queues/{queue.pk}/",
