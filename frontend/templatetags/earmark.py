@@ -24,7 +24,7 @@ def icon(name: str) -> SafeString:
 
 @register.filter
 def figure(value: float | None, places: int = 0) -> str:
-    return DASH if value is None else f"{value:,.{places}f}".replace("-", "−")
+    return DASH if value is None else f"{value:z,.{places}f}".replace("-", "−")
 
 
 @register.filter
