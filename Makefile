@@ -1,23 +1,27 @@
 PYTHON ?= python3
 PORT ?= 8000
-EXTRAS ?= models,dev
+EXTRAS ?= models,services,dev
 TORCH := torch==2.13.0
 
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# The tests of the services look here for the programs that Debian lacks.
+PROGRAMS := .venv/programs
 # The install copies the demo, so it is repeated when the demo changes.
 DEMO := fixtures/recordings.jsonl fixtures/labels.json fixtures/media $(wildcard fixtures/media/*)
 
-.PHONY: help install demo test lint lint-js bench constraints python
+.PHONY: help install demo test test-services stored-formats lint lint-js bench constraints python
 
 help:
-	@echo "make demo         serve the demo project (PORT=$(PORT))"
-	@echo "make test         run the tests (ARGS go to pytest)"
-	@echo "make lint         check the Python"
-	@echo "make lint-js      check the JavaScript and CSS (needs Node)"
-	@echo "make bench        time Earmark beside Label Studio (ARGS=--help)"
-	@echo "make install      install into .venv, as the targets above do when they need to"
-	@echo "make constraints  pin the newest versions that pyproject.toml allows"
+	@echo "make demo            serve the demo project (PORT=$(PORT))"
+	@echo "make test            run the tests (ARGS go to pytest)"
+	@echo "make test-services   run those that use a database on PostgreSQL, with Redis and S3"
+	@echo "make stored-formats  keep a sample of each stored format, for later versions to open"
+	@echo "make lint            check the Python"
+	@echo "make lint-js         check the JavaScript and CSS (needs Node)"
+	@echo "make bench           time Earmark beside Label Studio (ARGS=--help)"
+	@echo "make install         install into .venv, as the targets above do when they need to"
+	@echo "make constraints     pin the newest versions that pyproject.toml allows"
 
 install: $(INSTALLED)
 
@@ -26,6 +30,12 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+test-services: $(INSTALLED) | $(PROGRAMS)/bin/weed
+	$(BIN)/python -m tests.services $(BIN)/pytest -m "database or services" $(ARGS)
+
+stored-formats: $(INSTALLED)
+	$(BIN)/python -m tests.stored.write
 
 # mypy and makemigrations load the settings, which would otherwise open the real data folder.
 lint: $(INSTALLED)
@@ -45,7 +55,7 @@ bench: $(INSTALLED)
 constraints: | python
 	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	$(PYTHON) -m venv "$$scratch"; \
-	"$$scratch/bin/pip" install -qq --no-compile ".[models,dev]" $(TORCH); \
+	"$$scratch/bin/pip" install -qq --no-compile ".[models,services,dev]" $(TORCH); \
 	"$$scratch/bin/pip" list --format=freeze --exclude earmark --exclude pip --exclude setuptools > "$$scratch/pins"; \
 	{ echo '# The tested versions. `make constraints` writes this file.'; sed 's/+.*//' "$$scratch/pins"; } > constraints.txt
 	@echo "Wrote constraints.txt."
@@ -54,6 +64,12 @@ $(INSTALLED): pyproject.toml constraints.txt $(DEMO) | $(BIN)/pip
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(BIN)/pip install -qq --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	@touch $@
+
+$(PROGRAMS)/bin/weed: | $(BIN)/pip
+	@command -v micromamba >/dev/null || { \
+	echo "SeaweedFS, Caddy and Compose come from conda-forge. Install micromamba first." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(PROGRAMS)" --override-channels --channel conda-forge \
+	seaweedfs caddy docker-compose
 
 $(BIN)/pip:
 	@$(MAKE) --no-print-directory python

@@ -24,13 +24,14 @@ from annotation.models import (
     SkipReason,
     Status,
     Task,
+    Work,
 )
 from annotation.pay import ledger
 from annotation.pools import admitted_to, kept_apart, pool_of, queues_for
 from annotation.sharing import follow_pool, share_tasks
 from annotation.tasks import fill_followers
 from corpus.models import Clip, Recording
-from workspace.database import Compiled, atomic_in_turn, by_id
+from workspace.database import Compiled, atomic_in_turn, beside_others, by_id
 from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import User
 from workspace.shapes import Count, parse, plain
@@ -74,15 +75,19 @@ def own_assignment(user: User, assignment_id: int) -> Assignment:
 
 def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | None:
     """The person's open assignment other than `after`, else one that they left unfinished, else a new one."""
-    with atomic_in_turn():
-        queue = _open_to.first(user.pk, queue_id)
-        if queue is None:
-            raise NotFound("There is no such queue.")
-        assignment = None if user.pk in kept_apart(queue) else _next_assignment(user, queue, after)
+    queue, assignment = _claim(user, queue_id, after)
     # Outside the transaction, so that a refusal does not undo the decision that it reports.
     if assignment is None and queue.screened:
         admissions.refuse_if_kept_out(queue, user)
     return assignment and _with_task(assignment, queue)
+
+
+@beside_others(Assignment, Task)
+def _claim(user: User, queue_id: int, after: int | None) -> tuple[Queue, Assignment | None]:
+    queue = _open_to.first(user.pk, queue_id)
+    if queue is None:
+        raise NotFound("There is no such queue.")
+    return queue, None if user.pk in kept_apart(queue) else _next_assignment(user, queue, after)
 
 
 def _next_assignment(user: User, queue: Queue, after: int | None) -> Assignment | None:
@@ -140,7 +145,7 @@ def assign(user: User, queue: Queue, task_id: int, purpose: Purpose = Purpose.WO
     )
 
 
-@atomic_in_turn()
+@beside_others(Assignment, Task, Work)
 def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     assignment = own_assignment(user, assignment_id)
     ledger.record_work(assignment, effort.active_ms)
@@ -149,7 +154,7 @@ def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     return _renewed(assignment)
 
 
-@atomic_in_turn()
+@beside_others(Assignment, Task, Work)
 def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     """A draft is checked for shape only, and is kept even where the lease is lost."""
     assignment = own_assignment(user, assignment_id)
@@ -173,7 +178,7 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
     return _renewed(assignment)
 
 
-@atomic_in_turn()
+@beside_others(Assignment, Task, Work, Label)
 def submit(user: User, assignment_id: int, body: object) -> Label:
     """Sent again unchanged, it stores nothing more. Changed, it is a correction."""
     assignment = own_assignment(user, assignment_id)

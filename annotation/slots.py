@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
-from workspace.database import Compiled
+from workspace.database import Compiled, go_alone
 from workspace.models import User
 
 
@@ -30,6 +30,7 @@ def free(assignments: QuerySet[Assignment], status: Status) -> None:
     """Ends those of the assignments that are open, and gives up their slots."""
     ending = list(assignments.filter(status=Status.OPEN).values_list("id", "task_id", "purpose"))
     if ending:
+        go_alone()
         Assignment.objects.filter(pk__in=[pk for pk, _, _ in ending]).update(status=status)
         counts = Counter(task for _, task, purpose in ending if purpose == Purpose.WORK)
         tasks = Task.objects.filter(pk__in=counts).select_related("queue")
@@ -56,13 +57,21 @@ def next_task(queue: Queue, user: User) -> int | None:
     keeps a claim as quick on the last task as on the first.
     """
     if KINDS[queue.kind].whole_recording:
+        go_alone()
         return next_in_share(queue, user)
-    if queue.scattered:
-        return _any_task(queue.pk, user.pk)
-    furthest = _furthest.value(queue.pk, user.pk) or 0
-    return _reopened_before.value(queue.pk, user.pk, furthest) or _first_after.value(
-        queue.pk, user.pk, furthest
-    )
+    return (_any_task if queue.scattered else _in_order)(queue.pk, user.pk) or _passed_over(queue.pk, user.pk)
+
+
+def _in_order(queue: int, user: int) -> int | None:
+    furthest = _furthest.value(queue, user) or 0
+    return _reopened_before.value(queue, user, furthest) or _first_after.value(queue, user, furthest)
+
+
+def _passed_over(queue: int, user: int) -> int | None:
+    """On PostgreSQL a claim skips the tasks that others have locked. Some may still have room."""
+    if task := _first_even_if_locked.value(queue, user):
+        go_alone()
+    return task
 
 
 def _any_task(queue: int, user: int) -> int | None:
@@ -91,22 +100,31 @@ def _furthest(queue: int, user: int) -> QuerySet[Assignment, tuple[int]]:
 
 @Compiled
 def _reopened_before(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
-    return _new_to(queue, user).filter(reopened=True, pk__lt=task)[:1]
+    return _claimable(queue, user).filter(reopened=True, pk__lt=task)[:1]
 
 
 @Compiled
 def _reopened_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
-    return _new_to(queue, user).filter(reopened=True, pk__gt=task)[:1]
+    return _claimable(queue, user).filter(reopened=True, pk__gt=task)[:1]
 
 
 @Compiled
 def _first_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
-    return _new_to(queue, user).filter(pk__gt=task)[:1]
+    return _claimable(queue, user).filter(pk__gt=task)[:1]
+
+
+@Compiled
+def _first_even_if_locked(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
+    return _new_to(queue, user)[:1]
 
 
 @Compiled
 def _last_with_room(queue: int) -> QuerySet[Task, tuple[int]]:
     return _with_room(queue).reverse()[:1]
+
+
+def _claimable(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
+    return _new_to(queue, user).select_for_update(skip_locked=True, no_key=True)
 
 
 def _new_to(queue: int, user: int) -> QuerySet[Task, tuple[int]]:

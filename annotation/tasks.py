@@ -14,6 +14,7 @@ from corpus.live import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings
+from workspace.database import go_alone
 from workspace.errors import Conflict
 
 # A recording's id, and a clip's id unless the task is the whole recording.
@@ -40,6 +41,7 @@ def fill_queues(queues: Iterable[Queue]) -> list[str]:
 def fill_followers(project_id: int, kind: str) -> None:
     """Call it when the accepted labels of a kind have changed."""
     if followers := [other.name for other in KINDS.values() if other.follows == kind]:
+        go_alone()
         fill_queues(Queue.objects.filter(project=project_id, kind__in=followers))
 
 

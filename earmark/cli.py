@@ -24,6 +24,9 @@ COMMANDS = (
     "train",
     "score",
     "predict",
+    "backup",
+    "restore",
+    "doctor",
 )
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import logging
 import os
 import socket
 from collections.abc import Callable, Collection
@@ -20,6 +21,12 @@ from workspace.home import DEFAULT_PORT, remember_address
 
 MOST_WEB_PROCESSES = 4
 THREADS_A_PROCESS = 8
+# With the worker's ten, within the 30 seconds that Kubernetes allows.
+SECONDS_TO_FINISH = 15
+
+
+def web_processes() -> int:
+    return min(os.cpu_count() or 1, MOST_WEB_PROCESSES)
 
 
 def add_address_options(parser: argparse.ArgumentParser) -> None:
@@ -39,12 +46,12 @@ def serve(
     keeper = WorkerKeeper(lanes) if lanes else None
     WebServer(
         bind=f"fd://{listener.detach()}",
-        workers=min(os.cpu_count() or 1, MOST_WEB_PROCESSES),
+        workers=web_processes(),
         worker_class="gthread",
         threads=THREADS_A_PROCESS,
         preload_app=True,
         keepalive=75,
-        graceful_timeout=5,
+        graceful_timeout=SECONDS_TO_FINISH,
         loglevel="warning",
         control_socket_disable=True,
         when_ready=lambda _: announce(address),
@@ -63,6 +70,9 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> WSGIHandler:
         """Runs before the fork, so that the web processes share one copy of all that it imports."""
+        # Gunicorn quotes a request's address in its errors, so they too must pass our formatter.
+        own_log = logging.getLogger("gunicorn.error")
+        own_log.handlers, own_log.propagate = [], True
         application = WSGIHandler()
         get_resolver().resolve("/")
         resolve_name(settings.CELERY_APP)

@@ -31,6 +31,10 @@ def run_worker(lanes: Collection[str], server_pid: int | None = None) -> None:
     def stop_jobs(**_: object) -> None:
         supervisor.stopping.set()
 
+    def keep_logging(**_: object) -> None:
+        """Celery sets up its own, unless something listens to this."""
+
+    signals.setup_logging.connect(keep_logging)
     signals.worker_shutting_down.connect(stop_jobs)
     threading.Thread(target=supervisor.sweep, daemon=True).start()
     # One thread more than the lanes hold, to answer the messages for a full lane.

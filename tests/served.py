@@ -141,6 +141,12 @@ class Home:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def refusal(self, *arguments):
+        """Runs a command that must fail, and gives its sentence."""
+        done = subprocess.run(_earmark(arguments), env=self._environment, capture_output=True, text=True)
+        assert done.returncode == 1, done.stderr
+        return done.stderr.strip()
+
     def report(self, *arguments):
         return json.loads(self.run(*arguments, "--json"))
 

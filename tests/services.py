@@ -22,7 +22,8 @@ STARTING_SECONDS = 120
 
 
 def program(name, *folders):
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    places = [Path(sys.prefix, "programs", "bin"), os.environ["PATH"], *folders]
+    found = shutil.which(name, path=os.pathsep.join(map(str, places)))
     return found or sys.exit(f"{name} is not installed; docs/development.md says how to get it.")
 
 
@@ -124,7 +125,7 @@ def seaweed(folder):
             client.create_bucket(Bucket="tests")
         client.put_object(Bucket="tests", Key="ready", Body=b"yes")
 
-    weed = program("weed", Path(sys.prefix, "seaweedfs", "bin"))
+    weed = program("weed")
     with running(
         [weed, "server", "-s3", *(f"-{name}={is_}" for name, is_ in options.items())], folder, ready
     ):

@@ -8,7 +8,7 @@ import tempfile
 os.environ["EARMARK_HOME"] = tempfile.mkdtemp(prefix="earmark-tests-")
 atexit.register(shutil.rmtree, os.environ["EARMARK_HOME"], ignore_errors=True)
 # Tests never touch the services of an installation, and boto3 never asks a metadata server for keys.
-for variable in ("DATABASE_URL", "BROKER_URL", "STORAGE_URL", "TRAINING_DEVICES"):
+for variable in ("DATABASE_URL", "BROKER_URL", "STORAGE_URL", "TRAINING_DEVICES", "EARMARK_LOG"):
     os.environ.pop(variable, None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 

@@ -48,6 +48,8 @@ class TerminalProgress(Progress):
 class EarmarkCommand(BaseCommand):
     example: str
     needs_database = True
+    migrates = True
+    """Whether the database is brought up to date before it runs."""
     reports = True
     """Whether it takes `--json`."""
     requires_system_checks: list[str] = []
@@ -85,7 +87,7 @@ class EarmarkCommand(BaseCommand):
         self.progress = TerminalProgress()
         self._as_json = options.get("json", False)
         try:
-            if self.needs_database:
+            if self.needs_database and self.migrates:
                 prepare_database()
             with self._recorded(options):
                 self.run(argparse.Namespace(**options))
@@ -113,7 +115,8 @@ class EarmarkCommand(BaseCommand):
             try:
                 yield
             except (Refused, CommandError, BrokenPipeError, KeyboardInterrupt):
-                record_command(operation, self.help, trail.Trail(), own, finished=False)
+                if self.migrates:
+                    record_command(operation, self.help, trail.Trail(), own, finished=False)
                 raise
         record_command(operation, self.help, followed, own, finished=True)
 

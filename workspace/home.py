@@ -8,7 +8,7 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -31,16 +31,21 @@ def secret_key(home: Path) -> str:
 
 
 def prepare_database() -> None:
-    """Creates or upgrades the database. Commands that start together take turns, on whatever machine."""
-    try:
-        connection.ensure_connection()
-    except OperationalError as error:
-        raise Refused(f"The database cannot be opened: {str(error).splitlines()[0].rstrip('.')}.") from None
-    with _setting_up():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
-        share_secret_key()
+    """Creates or upgrades the database."""
+    with setting_up():
+        bring_up_to_date()
+
+
+def bring_up_to_date() -> None:
+    """Call it within `setting_up`."""
+    executor = MigrationExecutor(connection)
+    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+        raise Refused(
+            "A newer version of Earmark has used this database. Upgrade, or restore an older backup."
+        )
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)
+    share_secret_key()
 
 
 def share_secret_key() -> None:
@@ -51,7 +56,12 @@ def share_secret_key() -> None:
 
 
 @contextmanager
-def _setting_up() -> Iterator[None]:
+def setting_up() -> Iterator[None]:
+    """Commands that start together take turns, on whatever machine."""
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        raise Refused(f"The database cannot be opened: {str(error).splitlines()[0].rstrip('.')}.") from None
     if connection.vendor != "postgresql":
         with FileLock(settings.EARMARK_HOME / "setup.lock"):
             yield

@@ -20,4 +20,10 @@ if PUBLIC_URL:
         raise SystemExit("PUBLIC_URL must be an address with no path, such as https://earmark.example.org.")
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+    if _public.scheme == "https":
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_HOST = _public.netloc
+        SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# These ask for HSTS on every subdomain and in browsers' own lists. That is for a domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

@@ -46,7 +46,7 @@ class Installed:
     def __init__(self, wheel, folder):
         venv.create(folder / "venv", symlinks=True)
         self.command = folder / "venv/bin/earmark"
-        ours = ("DJANGO_SETTINGS_MODULE", "PYTHONPATH", "PUBLIC_URL", "BROKER_URL")
+        ours = ("DJANGO_SETTINGS_MODULE", "PYTHONPATH", "PUBLIC_URL")
         environment = {name: value for name, value in os.environ.items() if name not in ours}
         self.options = {"cwd": folder, "env": environment | {"EARMARK_HOME": str(folder / "home")}}
         install = ["install", "--no-compile", "--constraint", TREE / "constraints.txt", wheel]

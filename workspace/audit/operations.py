@@ -68,6 +68,8 @@ WORDING: dict[str, str | Callable[[Mapping[str, Any]], str]] = {
     "earmark ingest": "ingested files",
     "earmark queue": "opened {queue}",
     "earmark release": "wrote {release} to a folder",
+    "earmark backup": "backed up every project",
+    "earmark restore": "restored every project from a backup",
     "earmark export": "exported the project to a file",
 }
 

@@ -75,6 +75,7 @@ def take_job(lane: str) -> Job | None:
         )
         if won:
             job.status, job.attempt = JobStatus.RUNNING, job.attempt + 1
+            _log(job, JobStatus.RUNNING)
             return job
     return None
 
@@ -132,9 +133,16 @@ def recover_jobs(silent: Iterable[Job]) -> None:
 
 def _end(job: Job, row: QuerySet[Job], status: JobStatus, **fields: object) -> bool:
     ended = bool(row.update(status=status, finished_at=timezone.now(), stage="", **fields))
+    if ended:
+        _log(job, status)
     if ended and not job.keeps_files:
         try:
             job.files.remove()
         except OSError:
             logger.warning("The files of job %s could not be removed.", job.pk, exc_info=True)
     return ended
+
+
+def _log(job: Job, status: JobStatus) -> None:
+    facts = {"job": job.pk, "name": job.name, "attempt": job.attempt, "status": status.value}
+    logger.info("A job's status changed.", extra={"facts": facts})
