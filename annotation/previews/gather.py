@@ -10,7 +10,7 @@ from django.db.models import F, Q
 
 from annotation.labels import ranked_labels
 from annotation.models import Label, PredictedChapters, PredictedExtract, Previewer, PreviewPart
-from annotation.previews.shapes import PreviewChapter, ClipPreview, PreviewLine, Preference, Previews, Source
+from annotation.previews.shapes import ClipPreview, Preference, PreviewChapter, PreviewLine, Previews, Source
 from corpus.models import Clip, Recording, Stream
 from corpus.recordings import decode_utterances
 from corpus.transcript import Utterance
@@ -123,10 +123,14 @@ def _clip_preview(clip: Clip, utterances: list[Utterance], found: Found | None) 
 
 
 def _lines(utterances: Iterable[Utterance]) -> list[PreviewLine]:
-    return [PreviewLine(each.index, each.start_ms, each.end_ms, each.speaker, each.text) for each in utterances]
+    return [
+        PreviewLine(each.index, each.start_ms, each.end_ms, each.speaker, each.text) for each in utterances
+    ]
 
 
-def _chapters(segments: list[dict[str, Any]], starts: dict[int, int], duration_ms: int) -> list[PreviewChapter]:
+def _chapters(
+    segments: list[dict[str, Any]], starts: dict[int, int], duration_ms: int
+) -> list[PreviewChapter]:
     """A file's order need not be that of its times, and chapters must not overlap."""
     chapters: list[PreviewChapter] = []
     for segment in segments:

@@ -63,9 +63,7 @@ def test_the_keyboard_goes_from_a_thumbnail_to_the_sound(team, talk, browse_as):
     expect(page.locator(".skim-clip[aria-current]")).to_contain_text("5:00–10:00")
     expect(page.locator(".skim-chapters span")).to_have_text(["Untitled chapter", "skies"])
     page.get_by_role("link", name="Line 12 of").press("Enter")
-    page.wait_for_function(
-        "() => document.querySelector('audio').currentTime > 360.1"
-    )
+    page.wait_for_function("() => document.querySelector('audio').currentTime > 360.1")
 
 
 def test_a_first_tap_previews_and_a_second_opens(team, talk, browse_as):

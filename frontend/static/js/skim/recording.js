@@ -77,7 +77,11 @@ function show(withChapters = true) {
   );
   part("chapter-marks").replaceChildren(
     ...chapters.map((chapter) => {
-      const mark = element("span", { class: chapter.off_topic ? "off-topic" : "", dir: "auto" }, titleOf(chapter));
+      const mark = element(
+        "span",
+        { class: chapter.off_topic ? "off-topic" : "", dir: "auto" },
+        titleOf(chapter),
+      );
       return place(mark, chapter, duration_ms);
     }),
   );
@@ -113,7 +117,11 @@ function item({ index, start_ms, speaker }, text, passing = false) {
     element("span", { dir: "auto" }, speaker ? element("strong", {}, `${speaker} `) : "", text),
   ];
   if (passing) return element("li", {}, element("div", {}, ...content));
-  const link = element("a", { href: `${part("transcript").getAttribute("href")}#utterance-${index}` }, ...content);
+  const link = element(
+    "a",
+    { href: `${part("transcript").getAttribute("href")}#utterance-${index}` },
+    ...content,
+  );
   link.onclick = (event) => {
     if (!playable.player.playable || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -20,7 +20,10 @@ document.body.append(card);
 /** @type {Scrubber | null} Whose clip the card shows. */
 let showing = null;
 addEventListener("keydown", (event) => event.key === "Escape" && showing?.hide());
-addEventListener("pointerdown", ({ target }) => showing?.element.contains(/** @type {Node} */ (target)) || showing?.hide());
+addEventListener(
+  "pointerdown",
+  ({ target }) => showing?.element.contains(/** @type {Node} */ (target)) || showing?.hide(),
+);
 
 export class Scrubber {
   #previews;
@@ -164,7 +167,8 @@ export class Scrubber {
     );
     const room = Math.floor(this.element.clientWidth / PIXELS_A_BAR);
     const count = Math.max(Math.min(parts.length, room), 1);
-    const barAt = (/** @type {number} */ ms) => Math.min(Math.floor((count * ms) / (duration_ms || 1)), count - 1);
+    const barAt = (/** @type {number} */ ms) =>
+      Math.min(Math.floor((count * ms) / (duration_ms || 1)), count - 1);
     const bars = Array.from({ length: count }, () => ({ words: 0, parts: 0 }));
     for (const { words, ms } of parts) {
       bars[barAt(ms)].words += words;
@@ -173,7 +177,9 @@ export class Scrubber {
     const heights = bars.map(({ words, parts }) => words / (parts || 1));
     const tallest = Math.max(...heights, 1);
     const path = document.createElementNS(SVG, "path");
-    const strokes = heights.map((each, n) => `M${n + 0.5} ${50 - (45 * each) / tallest}v${(90 * each) / tallest}`);
+    const strokes = heights.map(
+      (each, n) => `M${n + 0.5} ${50 - (45 * each) / tallest}v${(90 * each) / tallest}`,
+    );
     path.setAttribute("d", strokes.join(""));
     path.style.strokeWidth = `${Math.min((0.6 * this.element.clientWidth) / count, 8)}px`;
     this.#sketch.setAttribute("viewBox", `0 0 ${count} 100`);
