@@ -169,8 +169,11 @@ def attempts_in(queue: Queue) -> list[Attempt]:
 
 
 def scores_in(queue: Queue) -> list[Score]:
+    return scores_of(attempts_in(queue))
+
+
+def scores_of(attempts: list[Attempt]) -> list[Score]:
     """Honest people differ widely, so a score means something only beside what the others get."""
-    attempts = attempts_in(queue)
     by_task, by_person = grouped_by_task(attempts), defaultdict(list)
     for each in attempts:
         if each.purpose != Purpose.WORK:

@@ -5,8 +5,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Max
 
-from annotation.models import GuidelinesRead, Queue
+from annotation.models import GuidelinesRead, Label, Queue
 from workspace.errors import Refused
 from workspace.models import User
 
@@ -51,3 +52,9 @@ def mark_read(queue: Queue, user: User, version: int) -> None:
         raise Refused(f"The guidelines have no version {version}.", field="version")
     if version > version_read(queue, user):
         GuidelinesRead.objects.update_or_create(queue=queue, user=user, defaults={"version": version})
+
+
+def version_known(queue: Queue, user: User) -> int:
+    """The last that they read, else the last that they worked under. It is 0 for a newcomer."""
+    theirs = Label.objects.filter(assignment__queue=queue, assignment__user=user)
+    return version_read(queue, user) or theirs.aggregate(last=Max("guideline_version"))["last"] or 0

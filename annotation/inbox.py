@@ -30,6 +30,10 @@ def messages_of(user: User, project: Project) -> QuerySet[Message]:
     return Message.objects.filter(user=user, project=project).order_by("-id")
 
 
+def unread_count(user: User | int, project: Project) -> int:
+    return Message.objects.filter(user=user, project=project, read=False).count()
+
+
 def mark_read(user: User, project: Project, up_to: int) -> None:
     """Only up to the newest one that they have been shown, since another may have come meanwhile."""
     messages_of(user, project).filter(pk__lte=up_to, read=False).update(read=True)

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from annotation.api import gold, inbox, queues, reviews
+from frontend.views import checks, review, work
 
 api = [
     path("queues/<id:id>/guidelines/read/", queues.GuidelinesRead.as_view()),
@@ -23,4 +24,15 @@ api = [
     path("labels/<id:id>/adjudication/", reviews.Adjudication.as_view()),
 ]
 
-pages: list[object] = []
+pages = [
+    path("projects/<str:slug>/review/", review.backlog, name="review"),
+    path("projects/<str:slug>/review/questions/", review.questions, name="questions"),
+    path("projects/<str:slug>/review/adjudication/", review.contested, name="contested"),
+    path("projects/<str:slug>/labels/<id:id>/", review.desk, name="label"),
+    path("projects/<str:slug>/labels/<id:id>/side-by-side/", review.labels_beside, name="labels-beside"),
+    path("projects/<str:slug>/queues/<id:id>/checks/", checks.checks, name="queue-checks"),
+    path("projects/<str:slug>/queues/<id:id>/checks/<id:known>/", checks.known_answer, name="known-answer"),
+    path("projects/<str:slug>/queues/<id:id>/guidelines/", checks.guidelines, name="guidelines"),
+    path("projects/<str:slug>/inbox/", work.own_inbox, name="inbox"),
+    path("projects/<str:slug>/practice/<id:id>/", work.practice_answer, name="practice-answer"),
+]

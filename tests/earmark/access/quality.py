@@ -27,11 +27,22 @@ API = {
     "DELETE labels/{label}/adjudication/": REVIEW,
 }
 
-PAGES = {}
+PAGES = {
+    "projects/{slug}/review/": REVIEW,
+    "projects/{slug}/review/questions/": REVIEW,
+    "projects/{slug}/review/adjudication/": REVIEW,
+    "projects/{slug}/labels/{label}/": REVIEW,
+    "projects/{slug}/labels/{label}/side-by-side/": REVIEW,
+    "projects/{slug}/queues/{practice_queue}/checks/": LEAD,
+    "projects/{slug}/queues/{practice_queue}/checks/{known}/": LEAD,
+    "projects/{slug}/queues/{queue}/guidelines/": REVIEW | {"researcher"},
+    "projects/{slug}/inbox/": MEMBERS,
+    "projects/{slug}/practice/{practice}/": OWNER,
+}
 
 
 def ids(team, known):
-    label, queue = Label.objects.get(annotator="imported").pk, team.queue()
+    label, queue = Label.objects.filter(kind="summary").earliest("id").pk, team.queue()
     answer = team.lead.call("post", f"queues/{queue.pk}/gold/", {"label": label, "purpose": "practice"})
     practice = team.annotator.claim(queue)
     team.annotator.submit(practice)

@@ -2,12 +2,9 @@
 import { ApiError, api } from "../api.js";
 
 /**
- * @typedef {object} Assignment
- * @property {number} id
- * @property {number} task
- * @property {number} queue
- * @property {"open" | "lapsed" | "submitted" | "skipped"} status
- * @property {number} lease_seconds
+ * What a kind's editor is opened on: an assignment, or a label under review.
+ * @typedef {object} Task
+ * @property {string} status
  * @property {{id: number, title: string, language: string}} recording
  * @property {number | null} clip Null where the task is a whole recording.
  * @property {number[]} paragraph_starts Empty except for chapters.
@@ -15,13 +12,26 @@ import { ApiError, api } from "../api.js";
  * @property {number} end_ms
  * @property {import("../player.js").Media | null} media
  * @property {import("../transcript.js").Utterance[]} utterances
+ * @property {object | null} label
+ * @property {Record<string, any>} rules
+ */
+
+/**
+ * @typedef {object} Claim
+ * @property {number} id
+ * @property {number} task
+ * @property {number} queue
+ * @property {"practice" | "qualification" | "work"} stage
+ * @property {"open" | "lapsed" | "submitted" | "skipped" | "rejected"} status
+ * @property {number} lease_seconds
  * @property {object | null} draft
  * @property {number} draft_version
- * @property {object | null} label
+ * @property {import("./feedback.js").Feedback[]} feedback Newest first.
  * @property {number} active_ms
- * @property {Record<string, any>} rules
  * @property {number} guideline_version
  */
+
+/** @typedef {Task & Claim} Assignment */
 
 const RETRY_MS = 2000;
 

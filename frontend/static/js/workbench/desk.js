@@ -1,11 +1,14 @@
 /** One assignment, open on the page: its player, transcript, editor and draft. */
 import { api } from "../api.js";
 import { part } from "../dom.js";
-import { clock } from "../format.js";
 import { Transcript } from "../transcript.js";
 import { ActiveTime } from "./active-time.js";
 import { asApiError, assignmentUrl } from "./assignment.js";
-import { askWhichDraft, askWhySkip, closeQuestions, showGuidelines, showKeys } from "./dialogs.js";
+import { askAbout, askWhichDraft, askWhySkip, closeQuestions, showKeys } from "./dialogs.js";
+import { showFeedback } from "./feedback.js";
+import { showChangedGuidelines, showGuidelines } from "./guidelines.js";
+import { mount } from "./mount.js";
+import { editingKeys, listeningKeys } from "./shortcuts.js";
 import { KeptDraft } from "./draft.js";
 import { History } from "./history.js";
 import { runShortcut } from "./keys.js";
@@ -15,7 +18,7 @@ import { dropBookmark, keepBookmark, keepInHand, readBookmark, readInHand } from
 /** @import { ApiError } from "../api.js" */
 /** @import { Shortcut } from "./keys.js" */
 /** @import { Notice } from "./status.js" */
-/** @typedef {"submitted" | "corrected" | "skipped" | "left"} Outcome */
+/** @typedef {"submitted" | "corrected" | "skipped" | "reported" | "left"} Outcome */
 
 const LONGEST_RENEWAL_GAP_MS = 30_000;
 
@@ -77,6 +80,7 @@ export class Desk {
       transcript: this.#transcript,
       draft: () => this.#draft.value,
       change: (draft, run) => this.#change(draft, run),
+      routes: { check: assignmentUrl(assignment.id, "check"), phrases: assignmentUrl(assignment.id, "phrases") },
       signal: this.#open.signal,
     });
     this.#mount();
@@ -92,24 +96,29 @@ export class Desk {
    */
   async confirmClaim() {
     await this.#draft.renew();
+    if (this.#guidelinesChanged) this.#readChanges();
     if (this.#draft.status !== "open" && !this.#draft.touched) this.#end("left");
     return this.#draft.status === "open" && !this.#open.signal.aborted;
   }
 
+  get #guidelinesChanged() {
+    return this.#draft.guidelineVersion > this.#config.guidelineVersion;
+  }
+
+  async #readChanges() {
+    await showChangedGuidelines(this.#config, this.#assignment.id);
+    this.#showStatus();
+  }
+
   #mount() {
-    const { id, recording, clip, start_ms, end_ms, media, utterances } = this.#assignment;
+    const { id, clip, stage, feedback } = this.#assignment;
     part("workbench").dataset.assignment = String(id);
-    part("title").textContent = part("title").title = recording.title;
-    part("stretch").textContent =
-      clip === null ? clock(end_ms) : `Clip ${clip} · ${clock(start_ms)}–${clock(end_ms)}`;
     part("before").hidden = !clip;
     part("before").ariaPressed = "false";
-    part("estimated").hidden = !media || !utterances.some(({ estimated }) => estimated);
-    part("player").replaceChildren(this.#player.element);
-    part("transcript").replaceChildren(this.#transcript.element);
-    part("editor").replaceChildren(this.#editor.panel);
-    part("kind-actions").replaceChildren(...this.#editor.actions);
-    part("desk").hidden = false;
+    part("stage").hidden = stage === "work";
+    part("stage").textContent = stage === "practice" ? "Practice" : "Qualification";
+    mount(this.#assignment, this.#player, this.#transcript, this.#editor);
+    showFeedback(feedback[0], this.#assignment.utterances, this.#transcript);
     this.#showReady();
     scrollTo(0, 0);
     this.#transcript.focus();
@@ -158,36 +167,14 @@ export class Desk {
 
   /** @returns {Record<string, Shortcut[]>} */
   #shortcuts() {
-    const player = this.#player;
-    const transcript = this.#transcript;
-    const move = (/** @type {number} */ step) => {
-      transcript.focus();
-      transcript.move(step);
-    };
     return {
       Label: [
-        { keys: ["↓", "J"], does: "Next utterance", repeats: true, run: () => move(1) },
-        { keys: ["↑", "K"], does: "Previous utterance", repeats: true, run: () => move(-1) },
-        ...this.#editor.shortcuts,
-        { keys: ["Esc"], does: "Back to the transcript", run: () => transcript.focus() },
-        { keys: ["Mod+Z"], does: "Undo", repeats: true, run: () => this.#travel("undo") },
-        { keys: ["Mod+Shift+Z", "Mod+Y"], does: "Redo", repeats: true, run: () => this.#travel("redo") },
+        ...editingKeys(this.#transcript, this.#editor.shortcuts, (way) => this.#travel(way)),
+        { keys: ["Q"], does: "Ask or report", run: () => this.#ask() },
         { keys: ["S"], does: "Skip", run: () => this.#skip() },
         { keys: ["Mod+Enter"], does: "Submit", run: () => this.#submit() },
       ],
-      Listen: [
-        { keys: ["Space"], does: "Play or pause", run: () => player.toggle() },
-        {
-          keys: ["Enter"],
-          does: "Play from the utterance",
-          run: () => player.play(transcript.current.start_ms),
-        },
-        { keys: ["←"], does: "Back 5 seconds", repeats: true, run: () => player.jump(-1) },
-        { keys: ["→"], does: "Forward 5 seconds", repeats: true, run: () => player.jump(1) },
-        { keys: ["-"], does: "Slower", run: () => player.changeSpeed(-1) },
-        { keys: ["+", "="], does: "Faster", run: () => player.changeSpeed(1) },
-        { keys: ["F"], does: "Follow the playback", run: () => transcript.follow() },
-      ],
+      Listen: listeningKeys(this.#player, this.#transcript),
       "Look up": [
         ...(this.#assignment.clip === null
           ? []
@@ -214,6 +201,7 @@ export class Desk {
       // The second half of a double click would land on the next assignment.
       submit: () => event.detail < 2 && this.#submit(),
       skip: () => this.#skip(),
+      ask: () => this.#ask(),
       undo: () => this.#travel("undo"),
       redo: () => this.#travel("redo"),
       before: () => this.#toggleBefore(),
@@ -286,6 +274,17 @@ export class Desk {
     });
   }
 
+  #ask() {
+    if (this.#submitting) return;
+    askAbout(this.#transcript.current, async (asking) => {
+      // A report ends the claim, and the draft should be there if the task comes back.
+      this.#draft.saveNow();
+      await api("POST", assignmentUrl(this.#assignment.id, "questions"), asking);
+      if (asking.topic !== "question" && this.#draft.status !== "submitted") return this.#end("reported");
+      part("last").replaceChildren("Sent. The answer will be in your inbox.");
+    });
+  }
+
   async #submit() {
     if (this.#submitting) return;
     this.#checked = true;
@@ -351,7 +350,7 @@ export class Desk {
   #showStatus() {
     if (this.#open.signal.aborted) return;
     const submitted = this.#draft.status === "submitted";
-    part("correcting").hidden = !submitted;
+    part("correcting").hidden = !submitted || this.#assignment.stage !== "work";
     part("skip").hidden = submitted;
     part("editor").inert = this.#submitting !== null;
     part("submit").ariaBusy = String(this.#submitting !== null);
@@ -375,13 +374,16 @@ export class Desk {
       const kept = place === "browser" ? "Your work is kept in this browser." : "Keep this page open.";
       return { tone: "warn", text: `${causeOf(trouble)} ${kept}` };
     }
+    if (status === "rejected") {
+      return { tone: "danger", text: "A reviewer passed this task on to someone else.", action: leave };
+    }
     if (status === "lapsed") {
       const text =
         "Your claim ran out and could not be renewed. Your draft is kept, but a submit may be refused.";
       return { tone: "warn", text, action: leave };
     }
-    if (this.#assignment.guideline_version > this.#config.guidelineVersion) {
-      const action = { name: "Reload to read them", run: () => location.reload() };
+    if (this.#guidelinesChanged) {
+      const action = { name: "Read the changes", run: () => this.#readChanges() };
       return { tone: "accent", text: "The guidelines have changed.", action };
     }
     return null;

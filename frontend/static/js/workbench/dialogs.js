@@ -1,26 +1,11 @@
 /** The dialogs of templates/workbench/dialogs.html. */
 import { part } from "../dom.js";
 import { asApiError } from "./assignment.js";
+import { quoted } from "./feedback.js";
 import { keySheet } from "./keys.js";
 
 /** @param {string} name */
-const dialog = (name) => /** @type {HTMLDialogElement} */ (part(`${name}-dialog`));
-
-/** @param {import("./main.js").Config} config */
-const readKey = ({ user, queue }) => `earmark:guidelines-read:${user}:${queue}`;
-
-/** @param {import("./main.js").Config} config */
-export function flagUnreadGuidelines(config) {
-  const read = localStorage.getItem(readKey(config)) === String(config.guidelineVersion);
-  part("unread")?.toggleAttribute("hidden", read);
-}
-
-/** @param {import("./main.js").Config} config */
-export function showGuidelines(config) {
-  dialog("guidelines").showModal();
-  localStorage.setItem(readKey(config), String(config.guidelineVersion));
-  flagUnreadGuidelines(config);
-}
+export const dialog = (name) => /** @type {HTMLDialogElement} */ (part(`${name}-dialog`));
 
 /** @param {Parameters<typeof keySheet>[0]} groups */
 export function showKeys(groups) {
@@ -28,25 +13,51 @@ export function showKeys(groups) {
   dialog("keys").showModal();
 }
 
-/** @param {(why: object) => Promise<void>} skip If it fails, the dialog stays open and says why. */
-export function askWhySkip(skip) {
-  const form = /** @type {HTMLFormElement} */ (part("skip-form"));
+/**
+ * Opens the dialog of that name, which holds a form.
+ * @param {string} name
+ * @param {(fields: Record<string, string>) => unknown} send If it fails, the dialog stays open and says why.
+ */
+export function fillIn(name, send) {
+  const asking = dialog(name);
+  const form = /** @type {HTMLFormElement} */ (asking.querySelector("form"));
   form.reset();
-  part("skip-error").textContent = "";
-  part("skip-cancel").onclick = () => dialog("skip").close();
+  part("error", form).textContent = "";
+  part("cancel", form).onclick = () => asking.close();
+  form.onkeydown = (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    // Or the page's own shortcut would act on the same press, once the dialog has closed.
+    event.preventDefault();
+    form.requestSubmit();
+  };
   let sending = false;
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (sending) return;
     sending = true;
     try {
-      await skip(Object.fromEntries(new FormData(form)));
+      await send(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))));
+      asking.close();
     } catch (error) {
-      part("skip-error").textContent = asApiError(error).message;
+      part("error", form).textContent = asApiError(error).message;
     }
     sending = false;
   };
-  dialog("skip").showModal();
+  asking.showModal();
+}
+
+/** @param {(why: object) => Promise<void>} skip */
+export function askWhySkip(skip) {
+  fillIn("skip", skip);
+}
+
+/**
+ * @param {import("../transcript.js").Utterance} utterance The one that it may be about.
+ * @param {(asking: {topic: string, text: string, utterance?: number}) => Promise<void>} send
+ */
+export function askAbout(utterance, send) {
+  part("ask-utterance").textContent = quoted(utterance);
+  fillIn("ask", ({ topic, text, here }) => send({ topic, text, utterance: here ? utterance.index : undefined }));
 }
 
 /**
@@ -68,5 +79,6 @@ export function askWhichDraft(mine, theirs) {
 /** Closes the dialogs that are about the assignment in hand. */
 export function closeQuestions() {
   dialog("skip").close();
+  dialog("ask").close();
   dialog("conflict").close();
 }

@@ -70,6 +70,8 @@ export class KeptDraft {
     /** @type {object} */
     this.value = this.#saved = this.#draftOf(assignment);
     this.#version = assignment.draft_version;
+    /** The latest that the server has named. */
+    this.guidelineVersion = assignment.guideline_version;
     this.touched = Boolean(assignment.draft ?? assignment.label);
     this.#tabs = new BroadcastChannel(`earmark:${user}:${assignment.id}`);
     this.#tabs.onmessage = ({ data }) => this.#hear(data);
@@ -100,7 +102,9 @@ export class KeptDraft {
   async renew() {
     const effort = { active_ms: this.#time.totalMs };
     try {
-      this.status = (await api("POST", assignmentUrl(this.#assignment.id, "renew"), effort)).status;
+      const lease = await api("POST", assignmentUrl(this.#assignment.id, "renew"), effort);
+      this.status = lease.status;
+      this.guidelineVersion = lease.guideline_version;
     } catch (error) {
       if (asApiError(error).status === 404) this.status = "lapsed";
     }

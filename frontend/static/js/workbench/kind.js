@@ -23,6 +23,7 @@
  * @property {import("../transcript.js").Transcript} transcript
  * @property {() => Draft} draft
  * @property {(draft: Draft, run?: string) => void} change Quick changes in the same `run` are undone together.
+ * @property {{check: string, phrases?: string}} routes Where the server checks a label, and has earlier phrases.
  * @property {AbortSignal} signal Aborts when the assignment leaves the page.
  */
 
@@ -42,7 +43,7 @@
 
 /**
  * @typedef {Record<string, string>} Problems A sentence for each field that breaks a rule.
- * @typedef {import("./assignment.js").Assignment} Assignment
+ * @typedef {import("./assignment.js").Task} Assignment
  */
 
 /**

@@ -4,7 +4,7 @@ import { element, part } from "../dom.js";
 import { Player } from "../player.js";
 import { asApiError, assignmentUrl, claim, untilAnswered } from "./assignment.js";
 import { Desk } from "./desk.js";
-import { flagUnreadGuidelines, showGuidelines } from "./dialogs.js";
+import { showGuidelines } from "./guidelines.js";
 import { keyLabel } from "./keys.js";
 import { loadKind } from "./kind.js";
 import { causeOf } from "./status.js";
@@ -20,7 +20,17 @@ import { dropUnsent, readInHand, readUnsent, unsentIn } from "./storage.js";
  * @property {number} today
  * @property {number | null} assignment
  * @property {number} guidelineVersion
+ * @property {boolean} guidelinesChanged Since the version that the person last read or worked under.
+ * @property {boolean} guidelinesRead
+ * @property {string} homeUrl
  */
+
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  paused: "This queue is paused",
+  waiting: "That was the last of the first round",
+  not_admitted: "This queue is not open to you",
+};
 
 /** @type {Config} */
 const config = JSON.parse(document.getElementById("workbench-config")?.textContent ?? "");
@@ -38,7 +48,9 @@ let claimingAhead = Promise.resolve();
 function open(assignment, player = new Player(assignment)) {
   part("ending").hidden = true;
   const desk = new Desk(config, kind, assignment, player, (outcome) => goOn(assignment, outcome));
-  if (assignment.status === "submitted") return;
+  const isNewcomer = assignment.stage !== "work" && !config.guidelinesRead;
+  if (config.guidelinesChanged || isNewcomer) showGuidelines(config);
+  if (assignment.status === "submitted" || assignment.status === "rejected") return;
   // In this order, so that a lapsed claim is taken again before the person holds as many as they may.
   claimingAhead = desk.confirmClaim().then((held) => (held ? fetchAhead(assignment, player) : undefined));
 }
@@ -71,6 +83,9 @@ async function fetchAhead(current, currentPlayer) {
 async function goOn(ended, outcome) {
   report(ended, outcome);
   history.replaceState(null, "", location.pathname);
+  if (outcome === "submitted" && ended.stage === "practice") {
+    return location.assign(`${config.homeUrl}practice/${ended.id}/`);
+  }
   if (outcome === "corrected" && ended.id === config.assignment) {
     return showEnding("Your correction is saved", "It replaces the earlier label.", "Go on labelling");
   }
@@ -86,8 +101,12 @@ async function goOn(ended, outcome) {
  * @param {import("./desk.js").Outcome} outcome
  */
 function report(ended, outcome) {
-  if (outcome === "submitted") part("today").textContent = String(++config.today);
-  if (outcome === "submitted" || outcome === "corrected") {
+  if (outcome === "submitted" && !ended.label) part("today").textContent = String(++config.today);
+  if (outcome === "submitted" && ended.stage !== "work") {
+    part("last").replaceChildren("Last label submitted.");
+  } else if (outcome === "reported") {
+    part("last").replaceChildren("Last task reported to your lead.");
+  } else if (outcome === "submitted" || outcome === "corrected") {
     const correct = element("a", { href: `?assignment=${ended.id}` }, "Correct it");
     part("last").replaceChildren("Last label submitted. ", correct);
   } else {
@@ -110,11 +129,7 @@ async function openFrom(find) {
     }
   } catch (caught) {
     const { code, message } = asApiError(caught);
-    showEnding(
-      code === "paused" ? "This queue is paused" : "This task cannot be opened",
-      message,
-      "Check again",
-    );
+    showEnding(REFUSALS[code] ?? "This task cannot be opened", message, "Check again");
   }
 }
 
@@ -123,7 +138,7 @@ async function findFirst() {
   if (config.assignment) return api("GET", assignmentUrl(config.assignment));
   for (const id of unsentIn(config.user, config.queue)) {
     const assignment = await findOwn(id);
-    if (assignment && assignment.status !== "skipped" && readUnsent(config.user, assignment))
+    if (assignment && !["skipped", "rejected"].includes(assignment.status) && readUnsent(config.user, assignment))
       return assignment;
     dropUnsent(config.user, id);
   }
@@ -170,5 +185,4 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 part("submit-key").textContent = keyLabel("Mod+Enter");
 part("guidelines").onclick = () => showGuidelines(config);
-flagUnreadGuidelines(config);
 openFrom(findFirst);

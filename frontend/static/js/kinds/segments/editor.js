@@ -2,7 +2,7 @@
 import { api } from "../../api.js";
 import { part } from "../../dom.js";
 import { clock, counted } from "../../format.js";
-import { asApiError, assignmentUrl } from "../../workbench/assignment.js";
+import { asApiError } from "../../workbench/assignment.js";
 import { Card } from "./card.js";
 import {
   changed,
@@ -99,7 +99,7 @@ class SegmentsEditor {
     this.panel = part("panel", parts);
     this.actions = [part("cut", parts), part("off-topic", parts)];
     this.#words = new Words(utterances, recording.language);
-    this.#rules = new RuleCheck(assignment.id, () => this.#showAll(), signal);
+    this.#rules = new RuleCheck(context.routes.check, () => this.#showAll(), signal);
     this.#card = new Card(this.panel, name, context, this.#words, () => this.#knownPhrases());
     this.#picker = new WordPicker(
       transcript,
@@ -119,7 +119,7 @@ class SegmentsEditor {
     }
     part("outline", parts).lang = recording.language;
     this.#listen();
-    if (!level.quotes) this.#fetchEarlierPhrases();
+    if (!level.quotes && context.routes.phrases) this.#fetchEarlierPhrases(context.routes.phrases);
   }
 
   get shortcuts() {
@@ -173,7 +173,7 @@ class SegmentsEditor {
   }
 
   reached() {
-    return this.#context.assignment.status === "submitted" ? 0 : reached(this.#context.draft());
+    return this.#context.assignment.label ? 0 : reached(this.#context.draft());
   }
 
   /** The place in the list of the segment that holds the cursor. */
@@ -212,9 +212,10 @@ class SegmentsEditor {
     signal.addEventListener("abort", () => CSS.highlights.clear());
   }
 
-  async #fetchEarlierPhrases() {
+  /** @param {string} url */
+  async #fetchEarlierPhrases(url) {
     // Without them, completion still has the phrases of this draft.
-    const reply = await api("GET", assignmentUrl(this.#context.assignment.id, "phrases")).catch(asApiError);
+    const reply = await api("GET", url).catch(asApiError);
     this.#earlierPhrases = reply.phrases ?? [];
   }
 

@@ -1,7 +1,7 @@
 /** Asks the server, which has the language's stemmer, what a label's phrases break. */
 import { api } from "../../api.js";
 import { element, icon } from "../../dom.js";
-import { asApiError, assignmentUrl, untilAnswered } from "../../workbench/assignment.js";
+import { asApiError, untilAnswered } from "../../workbench/assignment.js";
 
 /**
  * @typedef {object} Finding
@@ -26,12 +26,12 @@ export class RuleCheck {
   #asking = new AbortController();
 
   /**
-   * @param {number} assignment
+   * @param {string} url
    * @param {() => void} onChange
    * @param {AbortSignal} signal
    */
-  constructor(assignment, onChange, signal) {
-    this.#url = assignmentUrl(assignment, "check");
+  constructor(url, onChange, signal) {
+    this.#url = url;
     this.#onChange = onChange;
     signal.addEventListener("abort", () => this.#asking.abort());
   }
