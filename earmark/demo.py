@@ -13,6 +13,7 @@ from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
 from earmark.demo_live import go_live
 from earmark.demo_pay import show_pay
+from earmark.demo_quality import show_quality
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
 from workspace.people import add_member
@@ -27,6 +28,8 @@ ACCOUNTS = {
 }
 # Chapters have a pool of their own, so they need a second annotator's link.
 CHAPTER_ANNOTATOR = "model-c"
+# Starts with practice and the qualification round.
+NEWCOMER = "demo-newcomer"
 
 QUEUES = [
     NewQueue(kind="summary", overlap=3),
@@ -40,7 +43,8 @@ def load_demo() -> dict[str, User]:
     """An account for each role. Run again, it keeps what was done in the demo meanwhile."""
     project = Project.objects.filter(slug=SLUG).first() or _load_project()
     accounts = {str(role): add_member(project, name, role).user for role, name in ACCOUNTS.items()}
-    return accounts | {"chapters": add_member(project, CHAPTER_ANNOTATOR, Role.ANNOTATOR).user}
+    others = {"chapters": CHAPTER_ANNOTATOR, "newcomer": NEWCOMER}
+    return accounts | {part: add_member(project, name, Role.ANNOTATOR).user for part, name in others.items()}
 
 
 def _load_project() -> Project:
@@ -68,7 +72,9 @@ def _load_project() -> Project:
             submit(user, assignment.pk, label | effort)
         # Claims skip ahead on the grounds that tasks go out in order, and these did not.
         queue.tasks.filter(clip__isnull=False).update(reopened=True)
-    show_pay(project, add_member(project, ACCOUNTS[Role.REVIEWER], Role.REVIEWER).user)
+    reviewer = add_member(project, ACCOUNTS[Role.REVIEWER], Role.REVIEWER).user
+    show_pay(project, reviewer)
+    show_quality(project, reviewer)
     _open_the_video(project)
     go_live(project)
     start_release(project, NewRelease(note="Model-written and model-labelled"))

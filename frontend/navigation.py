@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+from annotation.inbox import unread_count
 from annotation.models import Assignment
 from workspace.access import Ability, can
 from workspace.models import Membership, Role
@@ -11,6 +12,7 @@ class Link(NamedTuple):
     title: str
     icon: str
     ability: Ability
+    waiting: int = 0
 
 
 LINKS = [
@@ -20,6 +22,7 @@ LINKS = [
     Link("skim", "Skim", "eye", Ability.READ),
     Link("selection", "Selection", "filter", Ability.READ),
     Link("queues", "Queues", "inbox", Ability.READ),
+    Link("review", "Review", "check", Ability.REVIEW),
     Link("agreement", "Agreement", "chart", Ability.READ),
     Link("releases", "Releases", "box", Ability.RESEARCH),
     Link("models", "Models", "flask", Ability.RESEARCH),
@@ -29,6 +32,7 @@ LINKS = [
     Link("settings", "Settings", "settings", Ability.MANAGE),
 ]
 OWN_WORK = Link("own-work", "Your labels", "check", Ability.BELONG)
+INBOX = Link("inbox", "Inbox", "inbox", Ability.BELONG)
 OWN_EARNINGS = Link("own-earnings", "Your earnings", "wallet", Ability.BELONG)
 
 
@@ -38,4 +42,7 @@ def navigation(membership: Membership) -> list[Link]:
         membership.role == Role.ANNOTATOR
         or Assignment.objects.filter(user=membership.user_id, queue__project=membership.project).exists()
     )
-    return [*links, OWN_WORK, OWN_EARNINGS] if labels else links
+    if not labels:
+        return links
+    unread = unread_count(membership.user_id, membership.project)
+    return [*links, INBOX._replace(waiting=unread), OWN_WORK, OWN_EARNINGS]

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import frontend
-from annotation.models import Label
+from annotation.models import GuidelinesRead, Label
 from annotation.queues import QueueChanges, change_queue
 
 
@@ -186,11 +186,11 @@ def test_guidelines_and_keys_open_and_a_change_is_flagged(bench):
     press(page, "x", "Escape", "g", "Escape")
     bench.expect_work([], "")
     expect(page.get_by_role("button", name="Guidelines", exact=True)).to_be_visible()
+    bench.wait_until(GuidelinesRead.objects.exists)
 
     change_queue(bench.queue, QueueChanges(guidelines="Pick *few* lines."))
     page.reload()
-    page.get_by_role("button", name="Guidelines New").click()
-    expect(page.get_by_role("dialog", name="Guidelines").locator("em")).to_have_text("few")
+    expect(page.get_by_role("dialog", name="Guidelines").locator(".added em")).to_have_text("few")
 
 
 def test_a_paused_queue_says_so(bench):

@@ -24,6 +24,7 @@ class Command(EarmarkCommand):
                 *(f"  {role:<11}{sign_in_link(user, address)}" for role, user in accounts.items()),
                 "",
                 "Open a link to sign in as that role; `chapters` is an annotator in the chapter pool.",
+                "`newcomer` is an annotator who starts with practice and the qualification round.",
                 "Ctrl+C stops the demo.",
             ]
             print("\n".join(lines), flush=True)
