@@ -98,7 +98,7 @@ def measure(queue: Any) -> None:
     def timed(title: str, path: str) -> None:
         start = time.process_time()
         assert client.get(path).status_code == 200
-        print(f"{title}: {time.process_time() - start:.2f} s")
+        print(f"{title}: {time.process_time() - start:.2f} s", flush=True)
 
     timed("Dashboard, first view after a start", "/projects/large/dashboard/")
     timed("Dashboard, unchanged", "/projects/large/dashboard/")

@@ -6,7 +6,7 @@ import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.extensions import OpenApiSerializerExtension
-from drf_spectacular.plumbing import ResolvedComponent
+from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
 from drf_spectacular.utils import Direction
 
 
@@ -17,13 +17,24 @@ class StructExtension(OpenApiSerializerExtension):
     def get_name(self, auto_schema: openapi.AutoSchema, direction: Direction) -> str:
         return str(self.target.__name__)
 
+    def get_identity(self, auto_schema: openapi.AutoSchema, direction: Direction) -> ComponentIdentity:
+        return _identity(self._parts()[self.target.__name__])
+
     def map_serializer(self, auto_schema: openapi.AutoSchema, direction: Direction) -> dict[str, Any]:
-        _, parts = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        parts = self._parts()
         own = parts.pop(self.target.__name__)
         for name, schema in parts.items():
-            part = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema=schema, object=name)
+            part = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema=schema, object=_identity(schema))
             auto_schema.registry.register_on_missing(part)
         return dict(own)
+
+    def _parts(self) -> dict[str, Any]:
+        return msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")[1]
+
+
+def _identity(schema: dict[str, Any]) -> ComponentIdentity:
+    """A Struct may be one route's body and a part of another's. Two shapes of one name give a warning."""
+    return ComponentIdentity(msgspec.json.encode(schema))
 
 
 class EarmarkTokenScheme(TokenScheme):
