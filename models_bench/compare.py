@@ -43,11 +43,11 @@ class Comparison(Struct, kw_only=True):
     task: Task
     level: Level | None
     differences: list[Difference]
-    """The headline figure first."""
-    wins: int
-    """Items on which the system has the better headline figure."""
-    ties: int
-    losses: int
+    """The figures that both have, the headline first."""
+    wins: int | None
+    """Items on which the system has the better headline figure. Null between an extract and an abstract."""
+    ties: int | None
+    losses: int | None
 
 
 def compare(
@@ -86,18 +86,23 @@ def require_one_board(system: str, ours: Board, against: str, theirs: Board) -> 
 
 def paired(board: Board, system: Side, against: Side) -> Comparison:
     sign = -1 if SCORINGS[board.task].scorer.lower_is_better else 1
-    gains = [sign * (ours - theirs) for ours, theirs in zip(system.by_item, against.by_item, strict=True)]
+    wins = ties = losses = None
+    if next(iter(system.figures)) == next(iter(against.figures)):
+        gains = [sign * (ours - theirs) for ours, theirs in zip(system.by_item, against.by_item, strict=True)]
+        wins, ties, losses = sum(gain > 0 for gain in gains), gains.count(0), sum(gain < 0 for gain in gains)
     return Comparison(
         system=system.name,
         against=against.name,
         task=board.task,
         level=board.level,
         differences=[
-            _difference(name, ours, against.figures[name], sign) for name, ours in system.figures.items()
+            _difference(name, ours, against.figures[name], sign)
+            for name, ours in system.figures.items()
+            if name in against.figures
         ],
-        wins=sum(gain > 0 for gain in gains),
-        ties=gains.count(0),
-        losses=sum(gain < 0 for gain in gains),
+        wins=wins,
+        ties=ties,
+        losses=losses,
     )
 
 

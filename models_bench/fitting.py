@@ -74,10 +74,12 @@ class Fitting:
         *,
         parts: Sequence[nn.Module] = (),
         before_step: Callable[[int], None] = lambda step: None,
+        slowing: Callable[[int], float] = lambda step: 1.0,
     ) -> None:
         """Lowers the sum of a batch's named `losses`, and saves the weights.
 
         The gradient of each of `parts` is clipped by itself, so that they train as if apart.
+        `slowing` gives a factor on each step's learning rate.
         """
         model.to(self._device)
         batches = Batches(lengths, self._settings, self._plan.seed)
@@ -85,7 +87,7 @@ class Fitting:
 
         def backward(step: int) -> CurvePoint:
             before_step(step)
-            optimizer.param_groups[0]["lr"] = learning_rate(step, self.steps, self._settings)
+            optimizer.param_groups[0]["lr"] = slowing(step) * learning_rate(step, self.steps, self._settings)
             measures: dict[str, float] = {}
             for batch in batches.of_step(step):
                 with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):

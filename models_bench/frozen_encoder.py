@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from models_bench.encodings import cached
 from models_bench.hardware import best_device, describe, has_bfloat16
 from models_bench.pretrained import load_encoder
 
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 MOST_TOKENS = 512
@@ -31,6 +34,9 @@ class FrozenEncoder:
         bfloat16 = has_bfloat16(self._device)
         self.hardware = describe(self._device, bfloat16=bfloat16)
         self._network = pretrained.network.eval().to(self._device, torch.bfloat16 if bfloat16 else None)
+        # A folder has no revision, and its weights may be replaced.
+        version = self.revision or [path.stat().st_mtime_ns for path in sorted(Path(self.name).iterdir())]
+        self._identity = f"mean of {self.name}@{version} in {'bfloat16' if bfloat16 else 'float32'}"
         self.width: int = self._network.config.hidden_size
         self._window = min(MOST_TOKENS, self._tokenizer.model_max_length) - 2
 
@@ -44,6 +50,10 @@ class FrozenEncoder:
             for batch in torch.tensor(list(alike)).split(BATCH):  # type: ignore[no-untyped-call]
                 vectors[batch] = self._layers([tokens[at] for at in batch])[-1].mean(dim=1).float().cpu()
         return normalize(vectors).numpy()
+
+    def embed_kept(self, groups: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
+        """`embed` for each group of texts, through the cache of encodings."""
+        return cached(self._identity, groups, self.embed)
 
     def read(self, text: str, starts: NDArray[Any], ends: NDArray[Any]) -> tuple[Tensor, NDArray[np.float32]]:
         """A vector for each word, given by its offsets, and a unit vector for the whole text.

@@ -122,7 +122,8 @@ def _store(release: Release, entry: Entry, result: Result) -> None:
     if _entered(Release.objects.select_for_update().only("id").get(pk=release.pk), entry):
         return
     scorer = SCORINGS[entry.board.task].scorer
-    headline = result.figures[scorer.headline].value or 0.0
+    # An abstractive summarizer lacks the headline figure, and so comes last.
+    headline = result.figures.get(scorer.headline, Figure(None)).value or 0.0
     entry.project, entry.release = release.project, release
     entry.merit = -headline if scorer.lower_is_better else headline
     entry.scores = plain(result.scores) | {"system": entry.name}
@@ -163,9 +164,13 @@ def ranked_items(entry: Entry, order: Literal["worst", "best"]) -> QuerySet[Scor
     return entry.items.select_related("recording").order_by("figure" if lowest_first else "-figure", "id")
 
 
+def error_view(entry: Entry) -> str:
+    return "wording" if entry.scores.get("abstractive") else SCORINGS[entry.board.task].errors
+
+
 def examples(entry: Entry, items: Iterable[ScoredItem]) -> list[Example]:
     transcript = cache(utterances_of)
-    shows_transcript = SCORINGS[entry.board.task].errors == "transcript"
+    shows_transcript = error_view(entry) == "transcript"
     found = []
     for item in items:
         utterances = transcript(item.recording)

@@ -18,12 +18,18 @@ Position = Annotated[int, Meta(ge=0)]
 class ClipPrediction(Struct, omit_defaults=True):
     recording: str
     clip: Position
-    extract: list[Position]
+    extract: list[Position] | None = None
     """`predict` writes these in time order."""
     ranking: list[Position] | None = None
     """The same positions, best first. Without it, `extract` is taken to be best first."""
+    abstract: str | None = None
+    """In place of `extract`, from a system that writes its own text."""
 
     def __post_init__(self) -> None:
+        if self.extract is None:
+            if self.abstract is None:
+                raise ValueError("expected `extract` or `abstract`")
+            return
         if len(set(self.extract)) < len(self.extract):
             raise ValueError("`extract` names an utterance twice")
         if self.ranking is not None and sorted(self.ranking) != sorted(self.extract):

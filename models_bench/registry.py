@@ -81,7 +81,27 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
         "random": Baseline(f"{_SUMMARIZE}.baselines:random", "Utterances at random"),
         "lead": Baseline(f"{_SUMMARIZE}.baselines:lead", "The first utterances"),
         "longest": Baseline(f"{_SUMMARIZE}.baselines:longest", "The longest utterances"),
+        "sumbasic": Baseline(f"{_SUMMARIZE}.sumbasic:sumbasic", "Those with the clip's commonest words"),
+        "lexrank": Baseline(f"{_SUMMARIZE}.lexrank:lexrank", "The most central, by TF-IDF cosine"),
         "textrank": Baseline(f"{_SUMMARIZE}.textrank:textrank", "The most central, by shared words"),
+        "flucovrank": Baseline(
+            f"{_SUMMARIZE}.flucovrank.summarizer:flucovrank",
+            "FluCovRank, which fuses like utterances into sentences",
+            on_request=True,
+            needs=(*MODELS_EXTRA, "sklearn", "pocketsphinx", "textblob"),
+        ),
+        **{
+            name: Baseline(
+                f"{_SUMMARIZE}.abstractive.summarizer:{name}",
+                description,
+                on_request=True,
+                needs=MODELS_EXTRA,
+            )
+            for name, description in (
+                ("bart", "BART-large-cnn, as it comes"),
+                ("t5", "T5-small, as it comes"),
+            )
+        },
         "oracle": Baseline(f"{_SUMMARIZE}.baselines:oracle", "The reference label's own picks"),
     },
     "keyphrases": {
@@ -108,6 +128,22 @@ BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() fo
 
 TRAINABLE = {
     "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
+    "ranker": Trainable(
+        "summaries",
+        f"{_SUMMARIZE}.ranker",
+        "Earmark's own extractor, which learns from labels",
+        needs=("lightgbm", "sklearn"),
+    ),
+    "quantized-transformer": Trainable(
+        "summaries",
+        f"{_SUMMARIZE}.quantized",
+        "The Quantized Transformer, which needs no labels",
+        needs=("sklearn",),
+    ),
+    "bart-summarizer": Trainable(
+        "summaries", f"{_SUMMARIZE}.abstractive", "BART, to write abstracts", "bart"
+    ),
+    "t5-summarizer": Trainable("summaries", f"{_SUMMARIZE}.abstractive", "T5, to write abstracts", "t5"),
     "keyphraser": Trainable(
         "keyphrases", f"{_KEYPHRASE}.keyphraser", "Earmark's own default", needs=("lightgbm",)
     ),

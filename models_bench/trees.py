@@ -1,12 +1,16 @@
 """Boosted trees that correct a first guess at each row's log-odds. With too few rows, the guess stands."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import lightgbm
 import numpy as np
 import torch
 from numpy.typing import NDArray
+
+from models_bench.run_folder import CURVE, CurvePoint, curve_lines
+from workspace.progress import Progress
 
 PARAMETERS = {
     "objective": "binary",
@@ -56,3 +60,22 @@ class Trees:
         if not len(table):
             return np.empty(0)
         return np.asarray(table[:, 0] + self._booster.predict(table, raw_score=True, num_threads=1))
+
+
+def grow_trees(
+    tables: Sequence[NDArray[Any]],
+    truths: Sequence[NDArray[np.bool_]],
+    *,
+    trees: int,
+    seed: int,
+    folder: Path,
+    progress: Progress,
+) -> Trees:
+    """Fits them, with their loss as the run's curve."""
+    with (folder / CURVE).open("wb", buffering=0) as curve:
+
+        def on_tree(tree: int, loss: float) -> None:
+            curve.write(curve_lines([CurvePoint(tree, loss)]))
+            progress.advance("Growing trees", tree, trees)
+
+        return Trees.fit(tables, truths, trees=trees, seed=seed, on_tree=on_tree)

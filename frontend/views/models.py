@@ -14,7 +14,7 @@ from models_bench.api import ExampleQuery
 from models_bench.compare import Difference
 from models_bench.findings import finding_rows
 from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES
-from models_bench.leaderboard import compare_entries, examples, leaderboard, ranked_items
+from models_bench.leaderboard import compare_entries, error_view, examples, leaderboard, ranked_items
 from models_bench.models import Entry, Origin
 from models_bench.registry import BASELINES, TRAINABLE
 from models_bench.run_folder import CurvePoint
@@ -155,7 +155,7 @@ def _with_bars(differences: list[Difference]) -> list[tuple[Difference, list[flo
 @project_page(Ability.RESEARCH)
 def errors(request: InProject, id: int) -> HttpResponse:
     entry, order = _entry(request, id), query(request, ExampleQuery).order
-    view = SCORINGS[entry.board.task].errors
+    view = error_view(entry)
     page = Paginator(ranked_items(entry, order), EXAMPLES_A_PAGE).get_page(request.GET.get("page"))
     return show(
         request,
@@ -178,4 +178,5 @@ def _entry(request: InProject, id: int) -> Entry:
 
 def _words(entry: Entry) -> dict[str, object]:
     scorer = SCORINGS[entry.board.task].scorer
-    return {"noun": scorer.noun, "headline": scorer.headline, "lower_is_better": scorer.lower_is_better}
+    headline = "ROUGE-1" if entry.scores.get("abstractive") else scorer.headline
+    return {"noun": scorer.noun, "headline": headline, "lower_is_better": scorer.lower_is_better}

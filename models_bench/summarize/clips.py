@@ -1,17 +1,26 @@
 """A clip as summarizers see it, from a release or from a transcript."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
+from random import Random
 
 from msgspec import Struct
 
-from annotation.releases.format import ReleasedUtterance, SummaryRow, read_table
+from annotation.releases.format import RecordingRow, ReleasedUtterance, SummaryRow, read_manifest, read_table
 from corpus.transcript import Split, Utterance
+from workspace.progress import Progress
 
 LEAST_WORDS = 5
 EXTRACT_LENGTH = 5
 
 AnyUtterance = Utterance | ReleasedUtterance
+
+
+def seconds_of(utterance: AnyUtterance) -> tuple[float, float]:
+    """Its start and its end."""
+    if isinstance(utterance, Utterance):
+        return utterance.start_ms / 1000, utterance.end_ms / 1000
+    return utterance.start, utterance.end
 
 
 class Clip(Struct, kw_only=True):
@@ -41,6 +50,30 @@ class Clip(Struct, kw_only=True):
 Summarizer = Callable[[Clip], list[int]]
 """Gives positions of the clip's utterances, best first. The first k are its extract of k."""
 
+Summary = list[int] | str
+"""A `Summarizer`'s positions, or an abstract."""
+
+
+class Abstractive(Struct, frozen=True):
+    """A summarizer that writes its own text. It takes all the clips at once, to work in batches."""
+
+    write: Callable[[Sequence[Clip], Progress], list[str]]
+
+
+class Opinion(Struct, kw_only=True):
+    """What a ranker makes of a clip."""
+
+    chances: dict[int, float]
+    """By each candidate's position: that a person would pick it, if the clip is not chit-chat."""
+    chitchat: float
+    """The chance that a person would mark the clip as chit-chat."""
+    doubt: float
+    """The mean entropy of `chances`, from 0 where all are certain to 1 where all are even."""
+
+    @property
+    def ranking(self) -> list[int]:
+        return sorted(self.chances, key=lambda position: -self.chances[position])
+
 
 def labelled_clips(release: Path, split: Split) -> Iterator[Clip]:
     """The clips that can be scored: all that are labelled, less chit-chat."""
@@ -54,3 +87,26 @@ def labelled_clips(release: Path, split: Split) -> Iterator[Clip]:
                 extract=row.reference.extract,
                 abstract=next((label.abstract for label in row.labels if label.abstract.strip()), ""),
             )
+
+
+def selected_clips(release: Path, split: Split, *, only_chitchat: bool = False) -> Iterator[Clip]:
+    """Labelled or not, and without their labels."""
+    clip_seconds = read_manifest(release).clip_seconds
+    for row in read_table(release, "recordings", split, RecordingRow):
+        numbers = row.chitchat_clips if only_chitchat else row.selected_clips
+        spoken: dict[int, list[AnyUtterance]] = {number: [] for number in numbers}
+        for utterance in row.utterances:
+            spoken.get(int(utterance.start // clip_seconds), []).append(utterance)
+        for number, said in spoken.items():
+            yield Clip(recording=row.id, number=number, language=row.language, utterances=said)
+
+
+def sample_clips(clips: Iterable[Clip], words: int | None, seed: int) -> list[Clip]:
+    """Shuffles, and stops at the clip whose candidates bring the total to `words`."""
+    shuffled, total = list(clips), 0
+    Random(seed).shuffle(shuffled)
+    for taken, clip in enumerate(shuffled, start=1):
+        total += sum(utterance.word_count for utterance in clip.candidates)
+        if words is not None and total >= words:
+            return shuffled[:taken]
+    return shuffled

@@ -12,10 +12,11 @@ from corpus.text.language import language
 from corpus.text.rouge import rouge
 from models_bench.metrics.extracts import match
 from models_bench.metrics.means import Figure, column_means
+from models_bench.metrics.wording import shared_wording
 from models_bench.predictions import ClipPrediction, read_rows
 from models_bench.scorer import Mark, Outcome, Result, Scorer, Scores
-from models_bench.summarize.clips import EXTRACT_LENGTH, Clip, labelled_clips
-from models_bench.summarize.systems import load_summarizer
+from models_bench.summarize.clips import EXTRACT_LENGTH, Clip, Summary, labelled_clips
+from models_bench.summarize.systems import summarize
 from workspace.errors import Refused
 from workspace.progress import Progress
 
@@ -34,13 +35,17 @@ class SummaryScores(Scores, kw_only=True, tag="summaries"):
     clips_without_abstract: int
     """Left out of ROUGE."""
     at: dict[int, ExtractScores]
-    """Keyed by the number of utterances picked."""
+    """Keyed by the number of utterances picked. Empty for an abstractive system."""
+    abstractive: bool = False
+    """The system writes its own text, so it has only ROUGE."""
+    words: Estimate
+    """In the summaries that ROUGE is given."""
     rouge1: Estimate
     rouge2: Estimate
     rougeL: Estimate  # noqa: N815
 
 
-class SummaryScorer(Scorer[list[int]]):
+class SummaryScorer(Scorer[Summary]):
     noun, headline, needs = "clip", f"F1@{EXTRACT_LENGTH}", "labelled clips"
 
     @cached_property
@@ -51,32 +56,41 @@ class SummaryScorer(Scorer[list[int]]):
     def recordings(self) -> list[str]:
         return [clip.recording for clip in self.clips]
 
-    def ask(self, system: str, progress: Progress) -> list[list[int]]:
-        summarize = load_summarizer(system, {clip.language for clip in self.clips}, progress)
-        rankings = []
-        for clip in self.clips:
-            rankings.append(summarize(clip if system == "oracle" else replace(clip, extract=[], abstract="")))
-            progress.advance("Summarizing", len(rankings), len(self.clips))
-        return rankings
+    def ask(self, system: str, progress: Progress) -> list[Summary]:
+        unlabelled = [replace(clip, extract=[], abstract="") for clip in self.clips]
+        return summarize(system, self.clips if system == "oracle" else unlabelled, progress)
 
-    def read(self, file: Path) -> list[list[int] | None]:
+    def read(self, file: Path) -> list[Summary | None]:
         clips = {(clip.recording, clip.number): clip for clip in self.clips}
-        rankings = {}
+        summaries: dict[tuple[str, int], Summary] = {}
+        abstractive = None
         for where, row in read_rows(file, ClipPrediction):
-            if clip := clips.get((row.recording, row.clip)):
-                if outside := set(row.extract) - {utterance.index for utterance in clip.utterances}:
-                    raise Refused(
-                        f"{where}: utterance {min(outside)} is not in {row.name}; "
-                        "positions count from 0 at the start of the recording."
-                    )
-                rankings[row.recording, row.clip] = row.ranking or row.extract
-        return [rankings.get(key) for key in clips]
+            if abstractive not in (None, row.extract is None):
+                raise Refused(f"{where}: a file must hold only extracts or only abstracts.")
+            abstractive = row.extract is None
+            if not (clip := clips.get((row.recording, row.clip))):
+                continue
+            if outside := set(row.extract or ()) - {utterance.index for utterance in clip.utterances}:
+                raise Refused(
+                    f"{where}: utterance {min(outside)} is not in {row.name}; "
+                    "positions count from 0 at the start of the recording."
+                )
+            summary = str(row.abstract) if row.extract is None else row.ranking or row.extract
+            summaries[row.recording, row.clip] = summary
+        return [summaries.get(key) for key in clips]
 
-    def measure(self, system: str, answers: Sequence[list[int] | None]) -> Result:
-        rankings = [ranking or [] for ranking in answers]
-        extracts = [ranking[:EXTRACT_LENGTH] for ranking in rankings]
-        at = {k: self._extract_figures([ranking[:k] for ranking in rankings]) for k in LENGTHS}
-        rouge1, rouge2, rouge_l = self._rouge_figures(rankings if system == "oracle" else extracts)
+    def measure(self, system: str, answers: Sequence[Summary | None]) -> Result:
+        if abstractive := any(isinstance(answer, str) for answer in answers):
+            texts, at = [str(answer or "") for answer in answers], {}
+            pairs = zip(self.clips, texts, strict=True)
+            outcomes = [_abstract_outcome(clip, text) for clip, text in pairs if clip.abstract]
+        else:
+            rankings = [answer if isinstance(answer, list) else [] for answer in answers]
+            extracts = [ranking[:EXTRACT_LENGTH] for ranking in rankings]
+            at = {k: self._extract_figures([ranking[:k] for ranking in rankings]) for k in LENGTHS}
+            texts = list(map(_text, self.clips, rankings if system == "oracle" else extracts))
+            outcomes = list(map(_outcome, self.clips, extracts))
+        rouge1, rouge2, rouge_l, words = self._rouge_figures(texts)
         scores = SummaryScores(
             system=system,
             split=self.split,
@@ -84,13 +98,15 @@ class SummaryScorer(Scorer[list[int]]):
             clips=len(self.clips),
             clips_without_abstract=sum(not clip.abstract for clip in self.clips),
             at={k: ExtractScores(*(figure.estimate for figure in figures)) for k, figures in at.items()},
+            abstractive=abstractive,
+            words=words.estimate,
             rouge1=rouge1.estimate,
             rouge2=rouge2.estimate,
             rougeL=rouge_l.estimate,
         )
         figures = {f"F1@{k}": f1 for k, (_, _, f1, _) in reversed(at.items())}
         figures |= {"ROUGE-1": rouge1, "ROUGE-2": rouge2, "ROUGE-L": rouge_l}
-        return Result(scores, figures, list(map(_outcome, self.clips, extracts)))
+        return Result(scores, figures, outcomes)
 
     def _extract_figures(self, extracts: list[list[int]]) -> list[Figure]:
         rows = [
@@ -99,18 +115,33 @@ class SummaryScorer(Scorer[list[int]]):
         ]
         return column_means(rows, self.recordings)
 
-    def _rouge_figures(self, extracts: list[list[int]]) -> list[Figure]:
+    def _rouge_figures(self, texts: list[str]) -> list[Figure]:
         rows, recordings = [], []
-        for clip, extract in zip(self.clips, extracts, strict=True):
+        for clip, text in zip(self.clips, texts, strict=True):
             if clip.abstract:
                 spoken = language(clip.language)
-                summary = spoken.join([utterance.text for utterance in clip.picked(extract)])
-                figures = rouge(clip.abstract, summary, spoken)
-                rows.append((figures.rouge1, figures.rouge2, figures.rougeL))
+                figures = rouge(clip.abstract, text, spoken)
+                rows.append((figures.rouge1, figures.rouge2, figures.rougeL, spoken.count_words(text)))
                 recordings.append(clip.recording)
         if not rows:
-            return [Figure(None, reason="No scored clip has an abstract.")] * 3
+            return [Figure(None, reason="No scored clip has an abstract.")] * 4
         return column_means(rows, recordings)
+
+
+def _text(clip: Clip, extract: list[int]) -> str:
+    return language(clip.language).join([utterance.text for utterance in clip.picked(extract)])
+
+
+def _abstract_outcome(clip: Clip, text: str) -> Outcome:
+    spoken = language(clip.language)
+    return Outcome(
+        recording=clip.recording,
+        first=clip.utterances[0].index,
+        last=clip.utterances[-1].index,
+        figure=rouge(clip.abstract, text, spoken).rouge1,
+        reference=shared_wording(clip.abstract, text, spoken),
+        predicted=shared_wording(text, clip.abstract, spoken),
+    )
 
 
 def _outcome(clip: Clip, extract: list[int]) -> Outcome:

@@ -6,7 +6,7 @@ from corpus.transcript import DEFAULT_CLIP_SECONDS, cut_into_clips
 from models_bench.predictions import ClipPrediction
 from models_bench.summarize.clips import Clip
 from models_bench.summarize.scoring import SummaryScorer, SummaryScores
-from models_bench.summarize.systems import load_summarizer
+from models_bench.summarize.systems import summarize
 from models_bench.tasks.task import Asked, Definition, Report, Scoring, Table, percent
 from workspace.errors import Refused
 from workspace.wording import counted
@@ -25,11 +25,12 @@ def predict(asked: Asked) -> Iterator[ClipPrediction]:
         for transcript in asked.transcripts()
         for number, spoken in cut_into_clips(transcript.utterances, clip_seconds).items()
     ]
-    summarize = load_summarizer(asked.system, {clip.language for clip in clips}, asked.progress)
-    for done, clip in enumerate(clips, start=1):
-        ranking = summarize(clip)[: asked.utterances]
-        asked.progress.advance("Summarizing", done, len(clips))
-        yield ClipPrediction(clip.recording, clip.number, sorted(ranking), ranking)
+    for clip, summary in zip(clips, summarize(asked.system, clips, asked.progress), strict=True):
+        if isinstance(summary, str):
+            yield ClipPrediction(clip.recording, clip.number, abstract=summary)
+        else:
+            ranking = summary[: asked.utterances]
+            yield ClipPrediction(clip.recording, clip.number, sorted(ranking), ranking)
 
 
 def describe(scores: SummaryScores) -> Report:
@@ -38,7 +39,9 @@ def describe(scores: SummaryScores) -> Report:
         for k, at in scores.at.items()
     ]
     lines: list[str | Table] = [
-        Table(("Utterances", "Precision", "Recall", "F1", "Words"), rows),
+        "It writes abstracts, so it has no F1."
+        if scores.abstractive
+        else Table(("Utterances", "Precision", "Recall", "F1", "Words"), rows),
         "",
         f"ROUGE-1  {percent(scores.rouge1)}",
         f"ROUGE-2  {percent(scores.rouge2)}",

@@ -82,7 +82,7 @@ def test_a_file_is_cut_by_its_ranking_or_else_its_own_order(release, tmp_path, m
     ("bad", "cause"),
     [
         ("{", "expected one JSON object on each line"),
-        ({"recording": "talk", "clip": 1}, "missing required field `extract`"),
+        ({"recording": "talk", "clip": 1}, "expected `extract` or `abstract`"),
         (row(1, [8, 8]), "names an utterance twice"),
         (row(1, [8], ranking=[9]), "same positions"),
         (row(1, [0]), "utterance 0 is not in clip 1 of talk"),

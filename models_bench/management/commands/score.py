@@ -62,11 +62,13 @@ def _describe_comparison(comparison: Comparison) -> str:
         )
         for each in comparison.differences
     ]
-    return "\n\n".join(
-        [
-            f"{comparison.system} against {comparison.against}, in percent with paired 95% intervals.",
-            table(("", comparison.system, comparison.against, "Difference", "Verdict"), rows),
-            f"By {scorer.headline}, it wins on {counted(comparison.wins, scorer.noun)}, "
-            f"ties on {comparison.ties:,} and loses on {comparison.losses:,}.",
-        ]
-    )
+    parts = [
+        f"{comparison.system} against {comparison.against}, in percent with paired 95% intervals.",
+        table(("", comparison.system, comparison.against, "Difference", "Verdict"), rows),
+    ]
+    if comparison.wins is not None:
+        parts.append(
+            f"By {comparison.differences[0].figure}, it wins on {counted(comparison.wins, scorer.noun)}, "
+            f"ties on {comparison.ties:,} and loses on {comparison.losses:,}."
+        )
+    return "\n\n".join(parts)

@@ -4,6 +4,8 @@ from corpus.text.language import language
 from corpus.transcript import Utterance
 from models_bench.summarize.baselines import lead, longest, random
 from models_bench.summarize.clips import Clip
+from models_bench.summarize.lexrank import lexrank
+from models_bench.summarize.sumbasic import sumbasic
 from models_bench.summarize.textrank import textrank
 
 
@@ -34,7 +36,7 @@ def test_random_is_seeded_by_the_clip():
     assert first != random(of_lengths(*lengths, number=1))
 
 
-@pytest.mark.parametrize("summarize", [random, lead, longest, textrank])
+@pytest.mark.parametrize("summarize", [random, lead, longest, sumbasic, lexrank, textrank])
 def test_a_clip_of_short_utterances_has_no_pick(summarize):
     assert summarize(of_lengths(1, 4)) == []
 
@@ -71,9 +73,16 @@ def test_a_clip_of_short_utterances_has_no_pick(summarize):
         ),
     ],
 )
-def test_textrank_finds_the_utterance_that_shares_stems_with_the_rest(code, texts):
-    assert textrank(clip(texts, code))[0] == 12
+@pytest.mark.parametrize("summarize", [lexrank, textrank])
+def test_a_graph_finds_the_utterance_that_shares_stems_with_the_rest(summarize, code, texts):
+    assert summarize(clip(texts, code))[0] == 12
 
 
 def test_textrank_keeps_time_order_where_all_are_stop_words():
     assert textrank(clip(["it is what it is", "and so it was then"])) == [10, 11]
+
+
+def test_sumbasic_passes_over_what_it_has_already_said():
+    texts = ["It is the cloud and the brush.", "So it is a cloud, a brush.", "It is a cloud on the canvas."]
+    # Cloud 3/6, brush 2/6 and canvas 1/6, and then 1/4, 1/9 and 1/6.
+    assert sumbasic(clip(texts)) == [10, 12, 11]
