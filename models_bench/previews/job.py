@@ -1,7 +1,7 @@
 """Writes a chosen run's previews. While a recording is live it stays, so that its model is loaded once."""
 
-import time
 from collections.abc import Iterator
+from time import monotonic, sleep
 
 from annotation.models import PredictedChapters, PredictedExtract, Previewer, PreviewPart
 from annotation.previews.previewers import clips_to_preview, follows_live, recordings_to_chapter, stand_down
@@ -75,17 +75,17 @@ def _batches(previewer: Previewer, progress: Progress) -> Iterator[tuple[list[in
     waiting = clips_to_preview(previewer).order_by("id").values_list("id", flat=True)
     patience = CLIPS_OF_PATIENCE * previewer.project.clip_seconds
     backlog: list[int] = []
-    seen, busy_at = 0, time.monotonic()
+    seen, busy_at = 0, monotonic()
     while True:
         backlog += waiting.filter(pk__gt=seen)
         if backlog:
             seen = max(seen, backlog[-1])
             yield backlog[-CLIPS_AT_ONCE:], len(backlog)
             del backlog[-CLIPS_AT_ONCE:]
-            busy_at = time.monotonic()
-        elif follows_live(previewer) and time.monotonic() - busy_at < patience:
+            busy_at = monotonic()
+        elif follows_live(previewer) and monotonic() - busy_at < patience:
             progress.advance("Waiting for a live clip to close", 1, 1)
-            time.sleep(POLL_SECONDS)
+            sleep(POLL_SECONDS)
         elif stand_down(previewer):
             return
         else:
