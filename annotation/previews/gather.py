@@ -18,7 +18,7 @@ from workspace.models import UNFINISHED, Project
 
 LONGEST = 5
 LATEST = 3
-PARTS_OF_A_CLIP = 10
+PARTS_OF_A_CLIP = 30
 
 
 class Found(NamedTuple):
@@ -104,10 +104,6 @@ def _longest(utterances: list[Utterance]) -> Found:
 
 
 def _clip_preview(clip: Clip, utterances: list[Utterance], found: Found | None) -> ClipPreview:
-    pace = [0] * PARTS_OF_A_CLIP
-    for each in utterances:
-        part = (each.start_ms - clip.start_ms) * PARTS_OF_A_CLIP // max(clip.duration_ms, 1)
-        pace[min(part, PARTS_OF_A_CLIP - 1)] += each.word_count
     content = found.content if found else {}
     picked = set(content.get("extract", ()))
     return ClipPreview(
@@ -118,8 +114,18 @@ def _clip_preview(clip: Clip, utterances: list[Utterance], found: Found | None) 
         credit=found.credit if found else "",
         chitchat=content.get("chitchat", False),
         extract=_lines(each for each in utterances if each.index in picked),
-        pace=pace,
+        pace=_pace(clip, utterances),
     )
+
+
+def _pace(clip: Clip, utterances: list[Utterance]) -> list[int]:
+    pace, part_ms = [0.0] * PARTS_OF_A_CLIP, max(clip.duration_ms, 1) / PARTS_OF_A_CLIP
+    for each in utterances:
+        first = int((each.start_ms - clip.start_ms) / part_ms)
+        after = int((each.end_ms - clip.start_ms) / part_ms) + 1
+        for part in range(first, min(after, PARTS_OF_A_CLIP)):
+            pace[part] += each.word_count / (after - first)
+    return list(map(round, pace))
 
 
 def _lines(utterances: Iterable[Utterance]) -> list[PreviewLine]:

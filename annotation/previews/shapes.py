@@ -26,7 +26,7 @@ class ClipPreview(Struct, kw_only=True):
     chitchat: bool = False
     extract: list[PreviewLine]
     pace: list[int]
-    """How many words are said in each tenth of the clip."""
+    """About how many words are said in each of the equal parts of the clip."""
     provisional: bool = False
     """The chosen run has yet to reach it."""
 

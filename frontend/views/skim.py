@@ -72,7 +72,7 @@ def recording(request: InProject, id: int) -> HttpResponse:
 def _sources(project: Project) -> dict[Preference, str]:
     chosen = dict(project.previewers.values_list("part", "name"))
     run = chosen.get(PreviewPart.EXTRACTS) or chosen.get(PreviewPart.CHAPTERS)
-    sources: dict[Preference, str] = {"best": "The best there is", "labels": "Labels only"}
+    sources: dict[Preference, str] = {"best": "Best available", "labels": "Labels only"}
     if run:
         sources["run"] = f"Only {run}" if len(chosen) == 1 else "The chosen runs only"
     return sources | {"longest": "The longest utterances"}

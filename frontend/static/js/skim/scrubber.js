@@ -166,7 +166,8 @@ export class Scrubber {
       pace.map((words, n) => ({ words, ms: start_ms + ((n + 0.5) / pace.length) * (end_ms - start_ms) })),
     );
     const room = Math.floor(this.element.clientWidth / PIXELS_A_BAR);
-    const count = Math.max(Math.min(parts.length, room), 1);
+    const partMs = clips.length ? (clips[0].end_ms - clips[0].start_ms) / clips[0].pace.length : Infinity;
+    const count = Math.max(Math.min(Math.floor(duration_ms / (partMs || 1)), room), 1);
     const barAt = (/** @type {number} */ ms) =>
       Math.min(Math.floor((count * ms) / (duration_ms || 1)), count - 1);
     const bars = Array.from({ length: count }, () => ({ words: 0, parts: 0 }));
@@ -181,7 +182,7 @@ export class Scrubber {
       (each, n) => `M${n + 0.5} ${50 - (45 * each) / tallest}v${(90 * each) / tallest}`,
     );
     path.setAttribute("d", strokes.join(""));
-    path.style.strokeWidth = `${Math.min((0.6 * this.element.clientWidth) / count, 8)}px`;
+    path.style.strokeWidth = `${Math.min((0.6 * this.element.clientWidth) / count, 6)}px`;
     this.#sketch.setAttribute("viewBox", `0 0 ${count} 100`);
     this.#sketch.replaceChildren(path);
   }
