@@ -1,6 +1,6 @@
 """Settling the labels of one clip or recording into its reference label. The originals stay."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
@@ -22,31 +22,18 @@ class Adjudicating(Struct, forbid_unknown_fields=True):
     """The reference label. Without it, the label in the address is taken as it is."""
 
 
-class Contested(NamedTuple):
-    """A clip or a recording that has several labels of one kind."""
-
-    kind: str
-    title: str
-    clip: int | None
-    label: int
-    """The earliest."""
-    labels: int
-    adjudicated: int
-
-
-def contested(project: Project) -> QuerySet[Label, tuple[Any, ...]]:
-    """Rows for `Contested`, those that are not settled first."""
+def contested(project: Project) -> QuerySet[Label, Any]:
+    """Each clip or recording that has several labels of one kind, those that are not settled first."""
     kinds = [kind.name for kind in KINDS.values() if kind.has_right_answer]
     live = current_labels(project).filter(kind__in=kinds).exclude(status=LabelStatus.REJECTED)
     subjects = live.values("kind", "recording", "clip").annotate(
         title=Max("recording__title"),
-        number=Max("clip__number"),
+        clip_number=Max("clip__number"),
         earliest=Min("id"),
         labels=Count("id", filter=Q(adjudicated=False)),
         settled=Count("id", filter=Q(adjudicated=True)),
     )
-    rows = subjects.filter(labels__gt=1).order_by("settled", "earliest")
-    return rows.values_list("kind", "title", "number", "earliest", "labels", "settled")
+    return subjects.filter(labels__gt=1).order_by("settled", "earliest")
 
 
 def has_a_stake(user: User, label: Label) -> bool:

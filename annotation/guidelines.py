@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotation.models import GuidelinesRead, Label, Queue
+from annotation.pools import pool_of
 from workspace.errors import Refused
 from workspace.models import User
 
@@ -44,6 +45,12 @@ def version_read(queue: Queue, user: User) -> int:
     return (
         GuidelinesRead.objects.filter(queue=queue, user=user).values_list("version", flat=True).first() or 0
     )
+
+
+def yet_to_read(queue: Queue) -> list[str]:
+    """Those of the pool who have not read the current version."""
+    readers = GuidelinesRead.objects.filter(queue=queue, version=queue.guideline_version).values("user")
+    return list(pool_of(queue).exclude(pk__in=readers).values_list("username", flat=True))
 
 
 @transaction.atomic

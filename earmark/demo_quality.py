@@ -86,7 +86,7 @@ def _review(queue: Queue, reviewer: User) -> None:
     review(reviewer, edited.pk, Reviewing(Verdict.EDITED, [remark], without_aside))
 
     returned = _label_by(queue, "model-a", BOOK, 3)
-    remark = Comment("Does this one make sense by itself? If not, pick a clearer one.", 97)
+    remark = Comment("How to spread the glue is a detail. Is there a step that matters more?", 97)
     review(reviewer, returned.pk, Reviewing(Verdict.SENT_BACK, [remark]))
     # A held claim would come first, and a visitor's first task should be a fresh one.
     slots.free(Assignment.objects.filter(pk=returned.assignment_id or 0), Status.LAPSED)

@@ -143,7 +143,16 @@ class Reading(Struct):
     version: Count
 
 
-class GuidelinesRead(Endpoint):
+class Readers(Struct):
+    yet_to_read: list[str]
+
+
+class GuidelinesRead(QueueEndpoint):
+    @extend_schema(responses=Readers)
+    def get(self, request: Request, id: int) -> Response:
+        """Those of the pool who have not read the current guidelines."""
+        return Response(Readers(guidelines.yet_to_read(self.queue(Ability.READ))))
+
     @extend_schema(request=Reading, responses={204: None})
     def put(self, request: Request, id: int) -> Response:
         """Note that you have read a version, so that the workbench shows you only later changes."""

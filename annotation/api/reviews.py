@@ -115,6 +115,25 @@ class ClaimReview(Endpoint):
         return Response(Receipt(label.pk, label.revision)) if label else Response(status=204)
 
 
+class ContestedSerializer(serializers.Serializer[Any]):
+    kind = serializers.CharField()
+    recording = serializers.IntegerField()
+    clip = serializers.IntegerField(source="clip_number", allow_null=True)
+    labels = serializers.IntegerField()
+    earliest = serializers.IntegerField(help_text="The id of its earliest label.")
+    adjudicated = serializers.BooleanField(source="settled")
+
+
+class Contested(Listing[Label]):
+    """The clips and recordings that have several labels of one kind, those yet to be adjudicated first."""
+
+    queryset = Label.objects.none()
+    serializer_class = ContestedSerializer
+
+    def get_queryset(self) -> QuerySet[Label]:
+        return adjudication.contested(self.project(Ability.REVIEW))
+
+
 class Adjudication(Endpoint):
     @extend_schema(request=adjudication.Adjudicating, responses=Receipt)
     def put(self, request: Request, id: int) -> Response:

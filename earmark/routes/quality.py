@@ -17,6 +17,7 @@ api = [
     path("projects/<str:slug>/inbox/read/", inbox.InboxRead.as_view()),
     path("projects/<str:slug>/reviews/", reviews.Reviews.as_view()),
     path("projects/<str:slug>/reviews/backlog/", reviews.Backlog.as_view()),
+    path("projects/<str:slug>/reviews/contested/", reviews.Contested.as_view()),
     path("projects/<str:slug>/reviews/claim/", reviews.ClaimReview.as_view()),
     path("labels/<id:id>/", reviews.OneLabel.as_view()),
     path("labels/<id:id>/check/", reviews.CheckEdit.as_view()),

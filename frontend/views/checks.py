@@ -6,11 +6,10 @@ from django.shortcuts import get_object_or_404
 from msgspec import Struct
 
 from annotation import admissions, gold
-from annotation.guidelines import changes_between, guidelines_of
+from annotation.guidelines import changes_between, guidelines_of, yet_to_read
 from annotation.kinds.registry import KINDS
 from annotation.labels import ranked_labels
-from annotation.models import GuidelinesRead, Label, Purpose
-from annotation.pools import pool_of
+from annotation.models import Label, Purpose
 from frontend.side_by_side import side_by_side
 from frontend.views.page import InProject, project_page, query, show
 from workspace.access import Ability
@@ -63,7 +62,9 @@ def checks(request: InProject, id: int) -> HttpResponse:
 def known_answer(request: InProject, id: int, known: int) -> HttpResponse:
     queue = get_object_or_404(request.membership.project.queues, pk=id)
     found = get_object_or_404(gold.gold_in(queue), pk=known)
-    given = Label.objects.filter(assignment__task=found.task_id, independent=True).exclude(purpose=Purpose.WORK)
+    given = Label.objects.filter(assignment__task=found.task_id, independent=True).exclude(
+        purpose=Purpose.WORK
+    )
     named = [(each.annotator, each) for each in given.order_by("-id")[:ANSWERS_SHOWN]]
     sheet = side_by_side(found.label, [("Known answer", found.label), *named])
     return show(request, "known_answer", "queues", queue=queue, known=found, sheet=sheet)
@@ -81,7 +82,6 @@ def guidelines(request: InProject, id: int) -> HttpResponse:
     if text is None:
         raise NotFound("The guidelines have no such version.")
     made = Label.objects.filter(assignment__queue=queue, revision=1).order_by()
-    readers = GuidelinesRead.objects.filter(queue=queue, version=queue.guideline_version).values("user")
     return show(
         request,
         "guidelines",
@@ -92,5 +92,5 @@ def guidelines(request: InProject, id: int) -> HttpResponse:
         changes=[] if before is None else changes_between(before, text),
         versions=queue.guidelines.defer("markdown").order_by("-version"),
         labels_under=dict(made.values_list("guideline_version").annotate(Count("id"))),
-        unread_by=pool_of(queue).exclude(pk__in=readers).values_list("username", flat=True),
+        unread_by=yet_to_read(queue),
     )

@@ -1,6 +1,5 @@
 """A reviewer's pages: labels that wait, questions, and adjudication."""
 
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -14,7 +13,7 @@ from annotation.labels import beside
 from annotation.models import Label, Review
 from annotation.questions import questions_in
 from frontend.side_by_side import side_by_side
-from frontend.views.page import ROWS_A_PAGE, InProject, paged, project_page, query, show
+from frontend.views.page import InProject, paged, project_page, query, show
 from workspace.access import Ability
 from workspace.errors import NotFound
 
@@ -67,8 +66,7 @@ def questions(request: InProject) -> HttpResponse:
 @project_page(Ability.REVIEW)
 def contested(request: InProject) -> HttpResponse:
     rows = adjudication.contested(request.membership.project)
-    page = Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
-    return _show_tab(request, "contested", page=page, rows=[adjudication.Contested(*row) for row in page])
+    return _show_tab(request, "contested", page=paged(request, rows))
 
 
 def _label(request: InProject, id: int) -> Label:
@@ -86,7 +84,9 @@ def labels_beside(request: InProject, id: int) -> HttpResponse:
         request,
         "labels_beside",
         "review",
-        sheet=side_by_side(label, [("Reference" if each.adjudicated else each.annotator, each) for each in labels]),
+        sheet=side_by_side(
+            label, [("Reference" if each.adjudicated else each.annotator, each) for each in labels]
+        ),
         has_stake=settles and adjudication.has_a_stake(request.user, label),
         settles=settles,
         queues=request.membership.project.queues.filter(kind=label.kind) if settles else [],

@@ -5,6 +5,8 @@ REVIEW = LEAD | {"reviewer"}
 
 API = {
     "PUT queues/{queue}/guidelines/read/": MEMBERS,
+    "GET queues/{queue}/guidelines/read/": REVIEW | {"researcher"},
+    "GET projects/{slug}/reviews/contested/": REVIEW,
     "GET queues/{queue}/gold/": LEAD,
     "POST queues/{queue}/gold/": LEAD,
     "DELETE queues/{practice_queue}/gold/{known}/": LEAD,
