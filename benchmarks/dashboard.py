@@ -50,7 +50,8 @@ def build(clips: int, folder: Path) -> Any:
     ]
     figures = [plain(Summary().figures(label, material)) for label in made]
     tasks = list(queue.tasks.order_by("id"))[:-CLIPS_A_RECORDING]
-    assignments, labels, work = [], [], []
+    assignments: list[Assignment] = []
+    labels, work = [], []
     for number, task in enumerate(tasks):
         at = now - timedelta(days=DAYS * (1 - number / len(tasks)))
         for user in rng.sample(people, task.overlap):

@@ -67,7 +67,7 @@ class Measure(ABC):
         units, unit_of = np.unique(pairs["recording" if many else "task"], return_inverse=True)
         by_unit = np.column_stack([np.bincount(unit_of, column) for column in _weighted(pairs).T])
         with np.errstate(all="ignore"):
-            return estimate(value, self.of_sums(draw(len(units)) @ by_unit))
+            return estimate(value, self.of_sums(np.asarray(draw(len(units)) @ by_unit, float)))
 
 
 class Kappa(Measure):
@@ -116,7 +116,7 @@ def commonest_overlap(pairs: Pairs) -> Pairs:
     """The rows of the number of raters that has the most material, as the agreement report heads with."""
     raters = pairs["raters"]
     sizes = np.bincount(raters, pairs["counts"][:, 1] / (raters * (raters - 1) / 2), minlength=1).round(6)
-    return pairs[raters == len(sizes) - 1 - sizes[::-1].argmax()]
+    return np.asarray(pairs[raters == len(sizes) - 1 - sizes[::-1].argmax()])
 
 
 def tasks_to_narrow(figure: Estimate, tasks: int, width: float) -> int | None:

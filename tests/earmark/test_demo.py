@@ -62,3 +62,11 @@ def test_clips_remain_to_label_and_their_media_plays(visitors):
     assignment = annotator.call("post", f"queues/{queue['id']}/claim/", headers=csrf)
     piece = annotator.get(annotator.url + assignment["media"]["url"], headers={"Range": "bytes=0-99"})
     assert (piece.status_code, len(piece.content)) == (206, 100)
+
+
+def test_the_dashboard_flags_only_the_simulated_person_and_pay_has_a_statement(visitors):
+    lead = visitors["lead"]
+    boards = [lead.call("get", f"projects/demo/dashboard/?kind={kind}") for kind in ("summary", "paragraphs")]
+    assert [{flag["person"] for flag in board["flags"]} for board in boards] == [{"simulated-hasty"}, set()]
+    assert len(boards[0]["agreement"]["periods"]) > 2
+    assert len(lead.call("get", "projects/demo/statements/")["results"]) == 1
