@@ -120,7 +120,7 @@ def _resumed(lapsed: list[Assignment]) -> Assignment | None:
 
 def _next_entry_task(user: User, queue: Queue) -> Assignment | None:
     known = admissions.next_entry_task(queue, user)
-    return known and assign(user, queue, known.task_id, Purpose(known.purpose))
+    return assign(user, queue, known.task_id, Purpose(known.purpose)) if known else None
 
 
 def _next_work(user: User, queue: Queue) -> Assignment | None:

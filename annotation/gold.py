@@ -66,7 +66,7 @@ def make_gold(queue: Queue, new: NewGold) -> Gold:
     for answer in Label.objects.filter(assignment__task=task).exclude(purpose=Purpose.WORK):
         answer.score = KINDS[queue.kind].score(answer.figures, label.figures)
         answer.save(update_fields=["score"])
-    if new.purpose != Purpose.GOLD:
+    if new.purpose != "gold":
         screen(queue)
     return known
 

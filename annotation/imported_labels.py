@@ -57,7 +57,7 @@ def store_labels(
     recordings = [recording.pk for recording, _ in incoming]
     clips = Clip.objects.filter(recording__in=recordings).values_list("recording_id", "number", "id")
     clip_ids: dict[tuple[int, int | None], int] = {(recording, number): pk for recording, number, pk in clips}
-    stored = defaultdict(list)
+    stored: defaultdict[tuple[Any, ...], list[Label]] = defaultdict(list)
     reviewed = Exists(Review.objects.filter(label=OuterRef("pk")))
     for label in (
         bundled_labels(project).filter(recording__in=recordings).annotate(reviewed=reviewed).order_by("id")

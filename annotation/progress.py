@@ -109,13 +109,13 @@ def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]
     with_room = Task.objects.filter(HAS_ROOM, queue=OuterRef("pk"))
     held = Assignment.objects.filter(user=user, task=OuterRef("pk"))
     in_share = Exists(Share.objects.filter(user=user, task=OuterRef("pk")))
+    lapsed_gold = Q(status=Status.LAPSED, task__set_aside=False, purpose=Purpose.GOLD)
     rows = Queue.objects.filter(pk__in=[queue.pk for queue in queues]).annotate(
         submitted=_count(theirs.filter(status=Status.SUBMITTED)),
         sent_back=_count(theirs.filter(status=Status.OPEN, has_feedback=True)),
         decision=Subquery(Admission.objects.filter(user=user, queue=OuterRef("pk")).values("decision")),
-        in_hand=Exists(theirs.filter(status=Status.OPEN))
-        | Exists(theirs.filter(status=Status.LAPSED, task__set_aside=False, purpose=Purpose.GOLD))
-        | Exists(with_room.filter(Exists(held.filter(status=Status.LAPSED)))),
+        in_hand=Q(Exists(theirs.filter(Q(status=Status.OPEN) | lapsed_gold)))
+        | Q(Exists(with_room.filter(Exists(held.filter(status=Status.LAPSED))))),
         unclaimed=Exists(
             with_room.filter(~Exists(held), Q(clip__isnull=False) | Q(reopened=True) | in_share)
         ),

@@ -93,7 +93,7 @@ def assignment_body(assignment: Assignment) -> AssignmentBody:
     """Nothing in it may differ between work and gold."""
     queue, task, label = assignment.queue, assignment.task, assignments.current_label(assignment)
     return AssignmentBody(
-        *msgspec.structs.astuple(task_body(queue.kind, task.recording, task.clip, lambda: material_of(task))),
+        **msgspec.structs.asdict(task_body(queue.kind, task.recording, task.clip, lambda: material_of(task))),
         id=assignment.pk,
         task=task_alias(queue, task.pk),
         queue=queue.pk,

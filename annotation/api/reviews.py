@@ -34,7 +34,7 @@ class LabelInTask(TaskBody):
 def label_in_task(label: Label) -> LabelInTask:
     task = task_body(label.kind, label.recording, label.clip, lambda: material_behind(label))
     return LabelInTask(
-        *msgspec.structs.astuple(task),
+        **msgspec.structs.asdict(task),
         id=label.pk,
         annotator=label.annotator,
         revision=label.revision,

@@ -1,7 +1,10 @@
 """Queues as annotators and leads meet them through the API."""
 
+from datetime import timedelta
+
 import pytest
 from django.db import IntegrityError
+from django.utils import timezone
 
 from annotation.models import Assignment, Task
 from tests.cast import ABSTRACT, command, let_lapse, recording, summary
@@ -197,6 +200,7 @@ def test_a_draft_from_a_stale_tab_does_not_overwrite_newer_work(team, queue):
 
 def test_a_label_records_its_guidelines_and_counts_time_on_a_draft_once(team, queue):
     assignment = team.annotator.claim(queue)
+    queue.assignments.update(claimed_at=timezone.now() - timedelta(minutes=1))
     for _ in range(2):
         act(team.annotator, assignment, "draft", {"active_ms": 4000})
     change(team, queue, guidelines="Pick less.")
