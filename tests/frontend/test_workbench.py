@@ -1,14 +1,17 @@
 """Labelling summaries, and moving through a queue."""
 
 import gzip
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import frontend
+from annotation.kinds.registry import KINDS
 from annotation.models import GuidelinesRead, Label
 from annotation.queues import QueueChanges, change_queue
+from frontend.templatetags.modules import preload_modules
 
 
 def press(page, *keys):
@@ -223,6 +226,6 @@ def test_a_narrow_window_needs_no_sideways_scrolling(bench):
 
 
 def test_the_javascript_of_all_kinds_together_is_under_60_kb_gzipped():
-    folder = Path(frontend.__file__).parent / "static" / "js"
-    scripts = [script for script in folder.rglob("*.js") if "pages" not in script.relative_to(folder).parts]
-    assert 0 < sum(len(gzip.compress(script.read_bytes())) for script in scripts) < 60_000
+    loaded = preload_modules("js/workbench/main.js", *(f"js/kinds/{name}.js" for name in KINDS))
+    scripts = [Path(frontend.__file__).parent / path for path in re.findall(r'href="/([^"]+)"', loaded)]
+    assert 30_000 < sum(len(gzip.compress(script.read_bytes())) for script in scripts) < 60_000
