@@ -35,18 +35,17 @@ PAINTED = "() => new Promise((painted) => requestAnimationFrame(() => setTimeout
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("streams", type=Path, help="a bundle; its other recordings fill the project")
-    parser.add_argument("--train-on", type=Path, help="a bundle with summaries, to time a run's previews too")
+    parser.add_argument("streams", type=Path, help="a bundle. Without a run, all of it fills the project")
+    parser.add_argument("--train-on", type=Path, help="a bundle with summaries, to time a run's previews")
     parser.add_argument("--model", default="vqvae", help="(default: %(default)s)")
     parser.add_argument("--settings", type=json.loads, default={}, help="the model's, as JSON")
     options = parser.parse_args()
     streams = sorted(read_file(options.streams, language="en"), key=lambda each: len(each.utterances))
     stream = streams[len(streams) // 2]
-    print(f"{stream.id}: {len(stream.utterances):,} utterances, in a project of {len(streams)} recordings")
+    print(f"{stream.id}: {len(stream.utterances):,} utterances")
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         installation = Installation(Path(folder))
-        installation.run("ingest", "streams", options.streams)
         with installation.serve("streams") as server:
             lead = server.lead
             context = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_context()
@@ -57,21 +56,23 @@ def main() -> None:
                 ]
             )
             page = context.new_page()
-            queue = lead.post("projects/streams/queues/", kind="summary")["id"]
-            before = lead.get(f"queues/{queue}/")["progress"]["tasks"]
-            clips = replay(lead, page, "streams", stream, "The longest")
-            require("New tasks", lead.get(f"queues/{queue}/")["progress"]["tasks"] - before, clips)
-            hover(page)
             if options.train_on:
                 choose_run(installation, lead, options)
-                replay(lead, page, "trained", stream, f"From {options.model}")
+            else:
+                installation.run("ingest", "streams", options.streams)
+            print(f"The project has {len(lead.rows('projects/streams/recordings/'))} recordings.")
+            queue = f"queues/{lead.post('projects/streams/queues/', kind='summary')['id']}/"
+            before = lead.get(queue)["progress"]["tasks"]
+            clips = replay(lead, page, stream, f"From {options.model}" if options.train_on else "The longest")
+            require("New tasks", lead.get(queue)["progress"]["tasks"] - before, clips)
+            hover(page)
     print(f"Load average at the end: {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")
 
 
-def replay(lead: Member, page: Page, project: str, stream: Transcript, credit: str) -> int:
+def replay(lead: Member, page: Page, stream: Transcript, credit: str) -> int:
     """Gives the number of clips."""
-    recording = lead.post(f"projects/{project}/live/", key="replayed", title=stream.title)["id"]
-    page.goto(f"{lead.address}/projects/{project}/skim/{recording}/")
+    recording = lead.post("projects/streams/live/", key="replayed", title=stream.title)["id"]
+    page.goto(f"{lead.address}/projects/streams/skim/{recording}/")
     appends, in_api, on_page, chance = [], [], [], Random(0)
     for said in stream.utterances:
         utterance = {"start": said.start_ms / 1000, "end": said.end_ms / 1000, "text": said.text}
@@ -133,16 +134,15 @@ def choose_run(installation: Installation, lead: Member, options: argparse.Names
     ]
     bundle = installation.folder / "few.jsonl"
     bundle.write_bytes(b"".join(map(bundle_line, few)))
-    lead.post("projects/", name="trained")
-    installation.run("ingest", "trained", bundle)
-    release = lead.post("projects/trained/releases/")
+    installation.run("ingest", "streams", bundle)
+    release = lead.post("projects/streams/releases/")
     lead.wait_for_job(release["job"])
     run = lead.post(f"releases/{release['id']}/runs/", model=options.model, settings=options.settings)
     lead.wait_for_job(run["job"])
-    lead.call("PATCH", "projects/trained/preview-runs/", json={"extracts": run["id"]})
+    lead.call("PATCH", "projects/streams/preview-runs/", json={"extracts": run["id"]})
     # A real stream's first clip leaves the model minutes to load.
-    previews = f"recordings/{lead.rows('projects/trained/recordings/')[0]['id']}/previews/?source=run"
-    lead.post("projects/trained/live/", key="replayed")
+    previews = f"recordings/{lead.rows('projects/streams/recordings/')[0]['id']}/previews/?source=run"
+    lead.post("projects/streams/live/", key="replayed")
     wait_until(lambda: not lead.get(previews)["changing"], "the model")
 
 

@@ -129,6 +129,11 @@ def test_closed_clips_can_be_searched(team):
     assert [(each["key"], each["live"]) for each in found] == [("live", True)]
 
 
+def test_selection_copes_with_one_that_has_no_clip_yet(team):
+    team.lead.call("post", "projects/streams/live/", {"key": "live", "description": "Just begun."})
+    assert team.lead.call("post", "projects/streams/selection/", {"preset": "ted"})["funnel"][0]["clips"] == 0
+
+
 def test_a_release_leaves_it_out_and_says_why(team):
     team.ingest(recording("earlier"))
     Feed(team).say(10, 310)

@@ -82,7 +82,8 @@ def test_a_first_tap_previews_and_a_second_opens(team, talk, browse_as):
 def test_open_pages_follow_a_live_recording_to_its_end(team, browse_as):
     feed, gallery, page = Feed(team), browse_as(team.reviewer.user), browse_as(team.reviewer.user)
     gallery.goto("/projects/streams/skim/")
-    page.goto(f"/projects/streams/skim/{feed.id}/")
+    page.goto(f"/projects/streams/recordings/{feed.id}/")
+    page.get_by_role("link", name="its skim page").click()
     feed.say(10)
     expect(page.locator("[data-part=latest]")).to_contain_text("at 10 seconds")
     feed.say(310, 610)

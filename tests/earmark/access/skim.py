@@ -17,5 +17,5 @@ PAGES = {"projects/{slug}/skim/": READ, "projects/{slug}/skim/{recording}/": REA
 
 def ids(team, known):
     """So that every page meets a recording that is live and has no clip yet."""
-    team.lead.call("post", "projects/streams/live/", {"key": "on-air"})
+    team.lead.call("post", "projects/streams/live/", {"key": "on-air", "description": "Just begun."})
     return {}
