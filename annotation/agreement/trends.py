@@ -5,6 +5,7 @@ Each two labels of one task make a row of counts. Rows add up, so a part's figur
 
 import math
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -64,10 +65,17 @@ class Measure(ABC):
         if (value := self.value(pairs)) is None:
             return undefined(self.why_undefined if len(pairs) else NO_OVERLAP)
         many = len(np.unique(pairs["recording"])) >= LEAST_RECORDINGS
-        units, unit_of = np.unique(pairs["recording" if many else "task"], return_inverse=True)
+        _, unit_of = np.unique(pairs["recording" if many else "task"], return_inverse=True)
         by_unit = np.column_stack([np.bincount(unit_of, column) for column in _weighted(pairs).T])
-        with np.errstate(all="ignore"):
-            return estimate(value, self.of_sums(np.asarray(draw(len(units)) @ by_unit, float)))
+        return estimate(value, _resampled(self, by_unit.tobytes()))
+
+
+@lru_cache(maxsize=64)
+def _resampled(measure: Measure, sums_by_unit: bytes) -> Sums:
+    """Remembered, since a new label leaves nearly every period and version as it was."""
+    by_unit = np.frombuffer(sums_by_unit).reshape(-1, 3)
+    with np.errstate(all="ignore"):
+        return measure.of_sums(draw(len(by_unit)).astype(float) @ by_unit)
 
 
 class Kappa(Measure):
