@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpus.containers import BROWSER_CONTAINERS, CONFINED
-from corpus.media import media_type
+from corpus.media_types import media_type
 from corpus.models import MediaKind
 
 if TYPE_CHECKING:

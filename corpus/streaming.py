@@ -5,7 +5,8 @@ import re
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 
-from corpus.media import media_file, media_type, media_version, open_media
+from corpus.media import media_file, media_version, open_media
+from corpus.media_types import media_type
 from corpus.models import Recording
 from workspace.errors import NotFound
 

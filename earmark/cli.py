@@ -13,6 +13,7 @@ COMMANDS = (
     "worker",
     "user",
     "convert",
+    "transcribe",
     "ingest",
     "select",
     "queue",
@@ -27,6 +28,7 @@ COMMANDS = (
     "backup",
     "restore",
     "doctor",
+    "cascade",
 )
 
 

@@ -64,6 +64,15 @@ class TeaserPrediction(Struct):
         return f"the teaser of {self.recording}"
 
 
+class TranscriptPrediction(Struct):
+    recording: str
+    transcript: str
+
+    @property
+    def name(self) -> str:
+        return f"the transcript of {self.recording}"
+
+
 class Named(Protocol):
     @property
     def name(self) -> str:

@@ -16,13 +16,14 @@ from typing import Any, Literal, cast
 import msgspec
 from msgspec import Struct
 
+from corpus.recognition import RECOGNISERS
 from models_bench.run_folder import Level
 from workspace.errors import Refused
 from workspace.wording import listed
 
 MODELS_EXTRA = ("torch", "transformers", "safetensors")
 
-Task = Literal["summaries", "keyphrases", "boundaries", "teasers"]
+Task = Literal["summaries", "keyphrases", "boundaries", "teasers", "transcripts"]
 
 
 class TaskRow(Struct, frozen=True):
@@ -39,12 +40,13 @@ TASKS: dict[Task, TaskRow] = {
     "keyphrases": TaskRow(None, ("keyphrases",)),
     "boundaries": TaskRow(None, ("first",)),
     "teasers": TaskRow("recordings", ("text",)),
+    "transcripts": TaskRow("recordings", ("transcript",)),
 }
 
 
 class Baseline(Struct, frozen=True):
     function: str
-    """`module:name` of what a run of that task loads as."""
+    """`module:name` of what a run of that task loads as. Empty where the task's scorer knows it by name."""
     description: str
     learns: bool = False
     """Then the function takes a release and a level, and gives one of those."""
@@ -123,6 +125,10 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
             needs=MODELS_EXTRA,
         ),
     },
+    "transcripts": {
+        **{name: Baseline("", offered.title, on_request=True) for name, offered in RECOGNISERS.items()},
+        "recognised": Baseline("", "The recognised transcripts that the release holds", on_request=True),
+    },
 }
 BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() for name in baselines))
 
@@ -159,6 +165,12 @@ TRAINABLE = {
         needs=("lightgbm", "sklearn"),
     ),
     "teaser": Trainable("teasers", _TEASER, "Writes a recording's description", needs=("lightgbm",)),
+    "wav2vec2": Trainable(
+        "transcripts",
+        "models_bench.speech",
+        "wav2vec 2.0, tuned on the release's audio",
+        needs=("faster_whisper",),
+    ),
 }
 
 

@@ -145,12 +145,16 @@ def _settings_to_train_with(run: Run, folder: Path) -> dict[str, Any]:
 
 
 def _check_settings(run: Run) -> None:
-    """A member may not make the server read a folder of their choice, so every free text is a hub name."""
     settings = dict(run.settings)
     if PARAGRAPH_MODEL in settings:
         _paragraph_run(run)
         settings[PARAGRAPH_MODEL] = str(settings[PARAGRAPH_MODEL])
-    resolved = resolve_settings(run.model, run.preset, settings)
+    require_hub_names(run.model, run.preset, settings)
+
+
+def require_hub_names(model: str, preset: str, settings: dict[str, Any]) -> None:
+    """A member may not make the server read a folder of their choice, so every free text is a hub name."""
+    resolved = resolve_settings(model, preset, settings)
     for field in msgspec.structs.fields(resolved):
         value = getattr(resolved, field.name)
         if (

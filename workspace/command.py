@@ -11,8 +11,6 @@ import msgspec
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
-from workspace.audit import trail
-from workspace.audit.log import record_command
 from workspace.audit.operations import UNRECORDED
 from workspace.errors import Refused
 from workspace.home import prepare_database
@@ -110,6 +108,10 @@ class EarmarkCommand(BaseCommand):
         if not self.needs_database or operation in UNRECORDED:
             yield
             return
+        # Imported here, so that the benchmarks can use `table` without setting Django up.
+        from workspace.audit import trail
+        from workspace.audit.log import record_command
+
         own = {name: value for name, value in options.items() if name not in NOT_FOR_THE_LOG}
         with trail.followed() as followed:
             try:

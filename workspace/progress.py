@@ -12,3 +12,17 @@ class Progress:
 
 
 QUIET = Progress()
+
+
+class Part(Progress):
+    """One of several pieces of a job, numbered from 0. Its stages carry its name."""
+
+    def __init__(self, whole: Progress, name: str, number: int, among: int) -> None:
+        self._whole = whole
+        self._name = f"{name} ({number + 1} of {among})" if among > 1 else name
+
+    def advance(self, stage: str, done: float, total: float) -> None:
+        self._whole.advance(f"{self._name}: {stage}", done, total)
+
+    def log(self, line: str) -> None:
+        self._whole.log(line)

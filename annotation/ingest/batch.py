@@ -11,7 +11,7 @@ from annotation.ingest.choices import Choices
 from annotation.ingest.names import Finder, folded, folders_needed, folders_of, is_anonymous, language_tag
 from annotation.ingest.report import FileReport, failed, not_taken, skipped
 from annotation.ingest.sources import Source, unpacked
-from corpus.media import media_type
+from corpus.media_types import media_type
 from corpus.models import Recording
 from corpus.readers import (
     TRANSCRIPT_SUFFIXES,

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from annotation.ingest.names import Finder, could_be_one_place, folders_of, nearness
 from annotation.ingest.report import FileReport, not_taken, skipped
 from annotation.ingest.sources import Source
@@ -37,14 +39,14 @@ def match_media(
         progress.advance("Checking media", done, len(sources))
         named = finder.for_media(source.name)
         found = [each for each in named if each.key in arrived or _may_displace(source, each)]
-        if not named:
-            why = "no recording has this name; ingest its transcript first, or give both the same name"
-            yield not_taken(source.name, why, stray=source.found), None
+        if not source.path.stat().st_size:
+            yield not_taken(source.name, "the file is empty", stray=source.found and not found), None
+        elif not named:
+            why = "no recording has this name; transcribe it, or ingest a transcript of the same name"
+            yield replace(not_taken(source.name, why, stray=source.found), untranscribed=True), None
         elif not found:
             why = f"the recording {named[0].key} has media already; give this file alone to replace it"
-            yield skipped(source.name, why), None
-        elif not source.path.stat().st_size:
-            yield not_taken(source.name, "the file is empty", stray=False), None
+            yield replace(skipped(source.name, why), untranscribed=True), None
         else:
             offers.append(offer := Offer(source, probe(source.path, source.name), found))
             for each in found:

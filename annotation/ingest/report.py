@@ -16,6 +16,8 @@ class FileReport(Struct):
     error: str | None = None
     skipped: bool = False
     """It was not taken, and that is no fault. The summary says why."""
+    untranscribed: bool = False
+    """It is media that belongs to no recording, so it could be transcribed."""
     summary: str = ""
     warning: str = ""
     added: int = 0

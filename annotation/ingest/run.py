@@ -7,8 +7,9 @@ from pathlib import Path
 from annotation.ingest.batch import Batch
 from annotation.ingest.choices import Choices
 from annotation.ingest.details import group_translations, ingest_details
+from annotation.ingest.heard import Hear, ingest_heard
 from annotation.ingest.media import ingest_media, match_media
-from annotation.ingest.report import IngestReport, total
+from annotation.ingest.report import FileReport, IngestReport, total
 from annotation.ingest.sources import Source
 from annotation.ingest.transcripts import Arrivals, ingest_transcripts
 from annotation.previews.previewers import keep_up
@@ -31,10 +32,12 @@ def ingest(
     choices: Choices | None = None,
     nearby_media: Sequence[Source] = (),
     unpack_into: Path | None = None,
+    hear: Hear | None = None,
 ) -> IngestReport:
     """An unsaved `project` is saved with the first good file.
 
     `nearby_media` was not asked for, so it is taken only where it suits a recording that has none.
+    With `hear`, media that belongs to no recording is transcribed.
     """
     with ExitStack() as stack:
         scratch = unpack_into or stack.enter_context(scratch_folder())
@@ -47,13 +50,17 @@ def ingest(
             except Refused as refusal:
                 reports.append(reading.refused(refusal))
 
-        if batch.details:
-            progress.advance("Joining details", 0, 1)
-            reports += ingest_details(batch, _stored(project))
+        details = _join_details(batch, project, progress)
         stored = _stored(project)
         new = [each for each in stored if each.key in arrivals.arrived]
         warnings = list(group_translations(new))
         reports += ingest_media(match_media(batch.media, stored, arrivals.arrived, progress), progress)
+        if hear and (names := {report.file for report in reports if report.untranscribed}):
+            unheard = [source for source in batch.media if source.name in names]
+            reports = [report for report in reports if not report.untranscribed]
+            reports += ingest_heard(arrivals, unheard, choices or Choices(), hear, progress)
+            details = _join_details(batch, project, progress)
+        reports += details
     bare = [each for each in new if not each.has_media]
     suited = match_media(nearby_media, bare, arrivals.arrived, progress)
     reports += ingest_media([(report, offer) for report, offer in suited if offer], progress)
@@ -74,6 +81,13 @@ def require_something_taken(report: IngestReport) -> None:
             *(f"{each.file}: {each.summary}" for each in report.files),
         ]
         raise Refused(" ".join(shown[:MOST_CAUSES]) + (" …" if len(shown) > MOST_CAUSES else ""))
+
+
+def _join_details(batch: Batch, project: Project, progress: Progress) -> list[FileReport]:
+    if not batch.details:
+        return []
+    progress.advance("Joining details", 0, 1)
+    return list(ingest_details(batch, _stored(project)))
 
 
 def _stored(project: Project) -> list[Recording]:

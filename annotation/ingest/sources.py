@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus.media import Keeping, media_type
+from corpus.media import Keeping
+from corpus.media_types import media_type
 from corpus.readers.archives import is_hidden, unpack
 from workspace.errors import Refused
 

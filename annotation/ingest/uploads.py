@@ -6,6 +6,7 @@ job's result, so that no words of a transcript outlive the upload in the databas
 
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import msgspec
 from django.core.files.uploadedfile import UploadedFile
@@ -13,6 +14,7 @@ from django.db import transaction
 from msgspec import Struct
 
 from annotation.ingest.choices import Choice, Choices
+from annotation.ingest.heard import Hear
 from annotation.ingest.preview import FilePreview, preview
 from annotation.ingest.report import IngestReport
 from annotation.ingest.run import ingest, require_something_taken
@@ -31,6 +33,8 @@ LONGEST_PATH = 1000
 class Arguments(Struct):
     names: list[str]
     choices: Choices
+    transcribing: Any = None
+    """What the job `transcribe` was asked, which only that job understands."""
 
 
 class Choosing(Choice, kw_only=True):
@@ -95,11 +99,11 @@ def choose(upload: Job, choosing: Choosing) -> Job:
 
 
 @transaction.atomic
-def ingest_upload(upload: Job, by: User) -> Job:
-    upload = _stop(upload)
+def ingest_upload(upload: Job, by: User, *, transcribing: Struct | None = None) -> Job:
+    upload, name = _stop(upload), "transcribe" if transcribing else "ingest"
     # With the same key it has the same files, and a bucket could not rename them.
-    job = Job(project=upload.project, started_by=by, name="ingest", key=upload.key)
-    return _submit(job, _arguments(upload))
+    job = Job(project=upload.project, started_by=by, name=name, key=upload.key)
+    return _submit(job, msgspec.structs.replace(_arguments(upload), transcribing=transcribing))
 
 
 def discard_upload(upload: Job) -> None:
@@ -118,10 +122,15 @@ def preview_job(job: Job, progress: Progress) -> dict[str, int]:
     return {"attempt": job.attempt}
 
 
-def ingest_job(job: Job, progress: Progress) -> IngestReport:
+def ingest_job(job: Job, progress: Progress, hear: Hear | None = None) -> IngestReport:
     folder = job.files.fetch()
     report = ingest(
-        job.project, _sources(job, folder), progress, choices=choices_of(job), unpack_into=folder / "unpacked"
+        job.project,
+        _sources(job, folder),
+        progress,
+        choices=choices_of(job),
+        unpack_into=folder / "unpacked",
+        hear=hear,
     )
     require_something_taken(report)
     return report

@@ -10,13 +10,16 @@ JOBS = {
     "release": ("annotation.releases.stored.release_job", "data"),
     "verify": ("annotation.releases.checks.verify_job", "data"),
     "compare": ("annotation.releases.checks.compare_job", "data"),
+    "transcribe": ("models_bench.transcribing.transcribe_job", "speech"),
+    "recognise": ("models_bench.transcribing.recognise_job", "speech"),
     "score": ("models_bench.leaderboard.score_job", "scoring"),
     "previews": ("models_bench.previews.job.previews_job", "previews"),
+    "cascade": ("models_bench.cascade.jobs.cascade_job", "training"),
     "train": ("models_bench.runs.train_job", "training"),
 }
 # These finish a change that is made already, so they cannot be cancelled, and can be tried again.
 JOBS_THAT_MUST_FINISH = {"erase"}
 # How many jobs of a lane a worker runs at once, and how far they yield the processor to the web.
-JOB_LANES = {"data": (2, 0), "previews": (3, 5), "scoring": (1, 10), "training": (1, 15)}
+JOB_LANES = {"data": (2, 0), "previews": (3, 5), "scoring": (1, 10), "speech": (1, 10), "training": (1, 15)}
 JOB_HEARTBEAT_SECONDS = 1.0
 JOB_STALE_SECONDS = 15.0

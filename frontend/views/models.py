@@ -11,6 +11,7 @@ from frontend.charts import step_chart
 from frontend.marked_text import marked_lines
 from frontend.views.page import InProject, project_page, query, show
 from models_bench.api import ExampleQuery
+from models_bench.cascade.jobs import has_media
 from models_bench.compare import Difference
 from models_bench.findings import finding_rows
 from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES
@@ -82,6 +83,7 @@ def models(request: InProject) -> HttpResponse:
             for name, baseline in BASELINES.get(task, {}).items()
             if baseline.on_request and name not in entered
         },
+        has_media=has_media(release),
         has_entries=bool(entries),
         baselines=BASELINES,
         scored_runs={int(entry.key) for entry in entries if entry.origin == Origin.RUN},

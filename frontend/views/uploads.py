@@ -13,7 +13,7 @@ from corpus.readers import FORMATS, ROLES, TIME_UNITS
 from frontend.views.page import ROWS_A_PAGE, InProject, project_page, show
 from workspace.access import Ability
 
-STANDINGS = ("problem", "warning", "ready", "skipped")
+STANDINGS = ("problem", "untranscribed", "warning", "ready", "skipped")
 
 
 @project_page(Ability.MANAGE)
@@ -58,6 +58,8 @@ def _as_chosen(file: FilePreview, choices: Choices) -> dict[str, object]:
 
 def _standing(file: FilePreview) -> str:
     report = file.report
+    if report.untranscribed:
+        return "untranscribed"
     if report.error or report.skipped:
         return "problem" if report.error else "skipped"
     return "warning" if report.warning else "ready"

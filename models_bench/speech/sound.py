@@ -1,9 +1,11 @@
 """Decodes audio or video once, to mono at 16 kHz on disk, so that any part can be read in little memory."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
 import av
@@ -31,39 +33,43 @@ GAP_SECONDS = 0.1
 SHORT_BY_SECONDS = 2.0
 
 
+class Unheard(Refused):
+    """A fault of one file. The message is a clause, to follow the file's name."""
+
+
 @dataclass(frozen=True)
 class Sound:
-    path: Path
+    file: IO[bytes]
+    duration_ms: int
     fault: str = ""
     """What was wrong with a file that could be decoded only in part."""
 
-    @property
-    def duration_ms(self) -> int:
-        return self.path.stat().st_size // STORED.itemsize // PER_MS
-
     def between(self, start_ms: int, end_ms: int) -> Samples:
-        count, offset = max(end_ms - start_ms, 0) * PER_MS, start_ms * PER_MS * STORED.itemsize
-        return np.fromfile(self.path, STORED, count, offset=offset).astype(np.float32)
+        self.file.seek(start_ms * PER_MS * STORED.itemsize)
+        stored = self.file.read(max(end_ms - start_ms, 0) * PER_MS * STORED.itemsize)
+        return np.frombuffer(stored, STORED).astype(np.float32)
 
 
-def decode(media: Path | IO[bytes], into: Path, progress: Progress = QUIET) -> Sound:
-    """Writes the first sound track to the file `into`, with its times as a player shows them."""
-    if isinstance(media, Path):
-        with media.open("rb") as file:
-            return decode(file, into, progress)
-    try:
-        container = av.open(media, "r", container_options=CONFINED)
-    except (av.FFmpegError, OSError, ValueError):
-        raise Refused("it is empty, damaged, cut short, or not audio or video") from None
-    with container, into.open("wb") as file:
-        track, written = _Track(container), 0
+@contextmanager
+def decoded(
+    media: Path | IO[bytes], progress: Progress = QUIET, scratch: Path | None = None
+) -> Iterator[Sound]:
+    """The first sound track, in a nameless file under `scratch` that not even a kill leaves behind."""
+    with ExitStack() as stack:
+        source = stack.enter_context(media.open("rb")) if isinstance(media, Path) else media
+        try:
+            container = stack.enter_context(av.open(source, "r", container_options=CONFINED))
+        except (av.FFmpegError, OSError, ValueError):
+            raise Unheard("it is empty, damaged, cut short, or not audio or video") from None
+        track, file, written = _Track(container), stack.enter_context(TemporaryFile(dir=scratch)), 0
         for block in track.blocks():
-            written += file.write(block.clip(-100, 100).astype(STORED).tobytes()) // STORED.itemsize
+            file.write(block.astype(STORED).tobytes())
+            written += len(block)
             _check_length(written / RATE)
             progress.advance("Decoding", written / RATE, max(track.stated_seconds, written / RATE))
-    if not written:
-        raise Refused("none of its sound can be decoded")
-    return Sound(into, track.fault(written / RATE))
+        if not written:
+            raise Unheard("none of its sound can be decoded")
+        yield Sound(file, written // PER_MS, track.fault(written / RATE))
 
 
 def frame_power(samples: Samples) -> Samples:
@@ -81,7 +87,7 @@ def levelled(samples: Samples) -> Samples:
 class _Track:
     def __init__(self, container: InputContainer) -> None:
         if not container.streams.audio:
-            raise Refused("it has no sound track")
+            raise Unheard("it has no sound track")
         self._container, self._stream = container, container.streams.audio[0]
         self._damaged = False
         own = self._stream.duration and self._stream.duration * (self._stream.time_base or 0)
@@ -136,4 +142,4 @@ def _mixed(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
 
 def _check_length(seconds: float) -> None:
     if seconds > MAX_SECONDS:
-        raise Refused(f"it is longer than the limit of {MAX_HOURS} hours")
+        raise Unheard(f"it is longer than the limit of {MAX_HOURS} hours")

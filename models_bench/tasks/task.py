@@ -8,7 +8,9 @@ from typing import Any, Literal, NamedTuple, cast
 from msgspec import Struct
 
 from annotation.agreement.estimate import Estimate
+from corpus.media_types import media_type
 from corpus.readers import read_file
+from corpus.recognition import DEFAULT_RECOGNISER, require_recognisers
 from corpus.transcript import Transcript
 from models_bench.registry import TASKS, Task
 from models_bench.run_folder import Level, RunRecord
@@ -22,16 +24,26 @@ class Asked(Struct, kw_only=True):
     system: str
     run: RunRecord | None
     file: Path
-    language: str
+    language: str | None
     level: Level | None
     segmenter: str | None
     utterances: int
     clip_seconds: int | None
     transcript_alone: bool
+    recogniser: str | None
     progress: Progress
 
     def transcripts(self) -> list[Transcript]:
-        return list(read_file(self.file, language=self.language))
+        """Audio or video is transcribed first."""
+        if self.recogniser or media_type(self.file.name):
+            return [self.heard_by(self.recogniser or DEFAULT_RECOGNISER)]
+        return list(read_file(self.file, language=self.language or "en"))
+
+    def heard_by(self, recogniser: str) -> Transcript:
+        require_recognisers()
+        from models_bench.speech.transcription import transcribe_file
+
+        return transcribe_file(self.file, recogniser, self.language, self.progress)
 
 
 class Table(NamedTuple):
@@ -51,8 +63,8 @@ class Scoring(Struct, kw_only=True):
     """The leaderboard's table, which is given `entries`."""
     row_fields: tuple[str, ...]
     """What a row of predictions holds beside `recording`, for the form that takes a file."""
-    errors: Literal["transcript", "lanes", "wording"]
-    """The error browser marks the transcript, draws the boundaries, or sets two texts side by side."""
+    errors: Literal["transcript", "lanes", "wording", "aligned"]
+    """The error browser marks the transcript, draws the boundaries, or pairs two texts, aligned or not."""
 
 
 class Definition(Struct):

@@ -1,10 +1,10 @@
 import json
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from datetime import timedelta
-from django.utils import timezone
 from django.db import connection
+from django.utils import timezone
 
 from annotation.models import Assignment, Label, Release
 from corpus.models import Recording

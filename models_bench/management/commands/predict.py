@@ -4,6 +4,7 @@ from pathlib import Path
 import msgspec
 from django.core.management.base import CommandParser
 
+from corpus.recognition import DEFAULT_RECOGNISER
 from models_bench.predict import predict
 from models_bench.run_folder import LEVELS
 from models_bench.summarize.clips import EXTRACT_LENGTH
@@ -18,7 +19,9 @@ class Command(EarmarkCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("model", metavar="MODEL", help="a baseline's name or a run's folder")
-        parser.add_argument("file", metavar="FILE", type=Path, help="a transcript or a bundle")
+        parser.add_argument(
+            "file", metavar="FILE", type=Path, help="a transcript, a bundle, or audio or video"
+        )
         parser.add_argument(
             "--level", choices=LEVELS, help="of keyphrases or boundaries (the run's, or paragraphs)"
         )
@@ -34,13 +37,17 @@ class Command(EarmarkCommand):
         parser.add_argument(
             "--transcript-alone", action="store_true", help="write teasers without the titles and groups"
         )
-        parser.add_argument("--language", default="en", help="for a file that states none (%(default)s)")
+        parser.add_argument("--language", help="for a file that states none (en; in media it is detected)")
+        parser.add_argument(
+            "--recogniser", metavar="MODEL", help=f"hears media, as in `transcribe` ({DEFAULT_RECOGNISER})"
+        )
 
     def run(self, options: argparse.Namespace) -> None:
         for prediction in predict(
             options.model,
             options.file,
             language=options.language,
+            recogniser=options.recogniser,
             level=options.level,
             segmenter=options.segmenter,
             utterances=options.utterances,

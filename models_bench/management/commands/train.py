@@ -37,7 +37,7 @@ class Command(EarmarkCommand):
             level=options.level,
             preset=options.preset,
             seed=options.seed,
-            settings=dict(map(_name_and_value, options.set)),
+            settings=dict(map(name_and_value, options.set)),
             progress=self.progress,
         )
         findings = [("  " * row.inner + row.name, row.value) for row in finding_rows(run.findings)]
@@ -45,7 +45,7 @@ class Command(EarmarkCommand):
         self.report(run, f"{headline}\n\n{table(('Steps', str(run.steps)), findings)}")
 
 
-def _name_and_value(setting: str) -> tuple[str, str]:
+def name_and_value(setting: str) -> tuple[str, str]:
     name, equals, value = setting.partition("=")
     if not equals:
         raise Refused(f"--set takes NAME=VALUE, such as epochs=2, not {setting}.")
