@@ -8,7 +8,7 @@ from itertools import pairwise
 from django.db import transaction
 
 from annotation.models import Assignment, Label, Task
-from tests.annotation.quality.steps import FIRST_CLIP, change, label_next, make_known, picks, review
+from tests.annotation.quality.steps import FIRST_CLIP, change, cuts, label_next, make_known, picks, review
 from tests.cast import recording, silence, summary
 from tests.earmark.test_access import ROUTES
 
@@ -134,3 +134,19 @@ def test_media_opens_only_with_a_task_in_it(team):
         for each in team.project.recordings.all()
     }
     assert statuses == {"given": 200, "known": 404, "other": 404}
+
+
+def test_practice_in_chapters_shows_the_answer_but_no_paragraph_keyphrase(team):
+    labels = [
+        {"task": "paragraphs", "annotator": "p", **cuts((0, "hidden phrase"), (4, "hidden too"))},
+        {"task": "chapters", "annotator": "c", **cuts((0, "opening"), (4, "ending"))},
+    ]
+    team.ingest(recording("talk", annotations=labels))
+    queue = team.queue(kind="chapters")
+    make_known(team, queue, "practice")
+    practice = label_next(team.annotator, queue, cuts((0, "all of it")))
+    ids = {"slug": "streams", "queue": queue.pk, "assignment": practice["id"], "practice": practice["id"]}
+    seen = everything_seen(team.annotator, **ids)
+    _, page = seen["/projects/{slug}/practice/{practice}/"]
+    assert re.findall(r'class="beside-mark" dir="auto">([^<]+)', page) == ["all of it", "opening", "ending"]
+    assert not re.search("hidden (phrase|too)", str(seen))

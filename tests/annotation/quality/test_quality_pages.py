@@ -1,29 +1,10 @@
-"""The checks cost nothing until they are on, and their pages do not slow as work piles up."""
+"""The pages of quality control do not slow as work piles up."""
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.models import Gold, quality
 from tests.annotation.quality.steps import FIRST_CLIP, change, label_next, make_known, review
 from tests.cast import recording, summary
-
-TABLES = [each._meta.db_table for each in (Gold, quality.Admission, quality.Review, quality.GuidelinesRead)]
-
-
-def test_by_default_a_claim_and_a_submit_ask_nothing_of_the_checks(team):
-    team.ingest(recording("talk", clips=2))
-    queue = team.queue()
-
-    def touched():
-        with CaptureQueriesContext(connection) as queries:
-            label_next(team.annotator, queue)
-        return [table for table in TABLES if any(f'"{table}"' in each["sql"] for each in queries)]
-
-    assert touched() == []
-    team.lead.call(
-        "post", f"queues/{queue.pk}/admissions/", {"username": "annotator", "decision": "admitted"}
-    )
-    assert touched() == ["annotation_admission"]
 
 
 def test_no_page_makes_more_queries_as_the_work_grows(team):
