@@ -93,11 +93,19 @@ def _database() -> str:
         for setting in ("fsync", "synchronous_commit"):
             if ask(f"SHOW {setting}") == "off":
                 raise Refused(f"PostgreSQL has {setting} off, so a crash could lose acknowledged labels.")
-        allowed, needed = int(ask("SHOW max_connections")), web_processes() * THREADS_A_PROCESS + 12
+        allowed, needed = (
+            int(ask("SHOW max_connections")),
+            web_processes() * THREADS_A_PROCESS + _worker_connections(),
+        )
         room = f"allows {allowed} connections, and this machine may use {needed}"
         if allowed < needed:
             raise Concern(f"PostgreSQL {room}; raise max_connections.")
         return f"PostgreSQL {ask('SHOW server_version').split()[0]} syncs every commit. It {room}."
+
+
+def _worker_connections() -> int:
+    """A job has one and its supervisor another. The rest are for the sweeps and for commands."""
+    return 2 * sum(width for width, _ in settings.JOB_LANES.values()) + 6
 
 
 def _broker() -> str:

@@ -12,6 +12,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from earmark.celery import app
+from earmark.housekeeping import keep_house
 from workspace.jobs.lifecycle import WAKE_TASK, queue_of
 from workspace.jobs.supervisor import Supervisor
 
@@ -37,6 +38,7 @@ def run_worker(lanes: Collection[str], server_pid: int | None = None) -> None:
     signals.setup_logging.connect(keep_logging)
     signals.worker_shutting_down.connect(stop_jobs)
     threading.Thread(target=supervisor.sweep, daemon=True).start()
+    threading.Thread(target=keep_house, args=[supervisor.stopping], daemon=True).start()
     # One thread more than the lanes hold, to answer the messages for a full lane.
     threads = sum(settings.JOB_LANES[lane][0] for lane in lanes) + 1
     app.Worker(

@@ -51,15 +51,16 @@ def restore_backup(path: Path, progress: Progress = QUIET) -> Manifest:
             manifest = read_manifest(archive)
             _require_whole(archive, manifest)
             apps = _models_of(manifest)
-            _require_empty(manifest)
+            _require_no_rows()
+            new_files = manifest.files.keys() - _files_present(manifest)
             _make_tables(manifest)
             try:
                 _put_files(archive, manifest, progress)
                 _put_rows(archive, manifest, apps, progress)
             except BaseException:
                 with suppress(OSError):
-                    for name in manifest.files:
-                        stored_folder("").delete(name)
+                    for top, _, rest in (name.partition("/") for name in new_files):
+                        stored_folder(top).delete(rest)
                 raise
             bring_up_to_date()
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, msgspec.DecodeError) as error:
@@ -95,14 +96,20 @@ def _models_of(manifest: Manifest) -> Apps:
     return apps
 
 
-def _require_empty(manifest: Manifest) -> None:
+def _require_no_rows() -> None:
     present = {*connection.introspection.table_names()}
     for model in kept_models(current_apps):
         if model._meta.db_table in present and model._base_manager.exists():
             raise Refused("This installation has data already. Restore into a new data folder or database.")
-    for top in sorted(NUMBERED_FOLDERS | {name.partition("/")[0] for name in manifest.files}):
-        if strays := {f"{top}/{name}" for name in stored_folder(top).sizes()} - manifest.files.keys():
-            raise Refused(f"The storage holds other files, such as {min(strays)}. Restore into an empty one.")
+
+
+def _files_present(manifest: Manifest) -> set[str]:
+    """The storage may have some of the backup's files already, but no others."""
+    tops = NUMBERED_FOLDERS | {name.partition("/")[0] for name in manifest.files}
+    present = {f"{top}/{name}" for top in tops for name in stored_folder(top).sizes()}
+    if strays := present - manifest.files.keys():
+        raise Refused(f"The storage holds other files, such as {min(strays)}. Restore into an empty one.")
+    return present
 
 
 def _make_tables(manifest: Manifest) -> None:
@@ -125,7 +132,8 @@ def _put_files(archive: ZipFile, manifest: Manifest, progress: Progress) -> None
             # Reading an entry to its end checks its CRC.
             with archive.open(file_entry(name)) as source, (scratch / "file").open("wb") as target:
                 shutil.copyfileobj(source, target, 2**20)
-            stored_folder("").take(name, scratch / "file")
+            top, _, rest = name.partition("/")
+            stored_folder(top).take(rest, scratch / "file")
 
 
 def _put_rows(archive: ZipFile, manifest: Manifest, apps: Apps, progress: Progress) -> None:

@@ -167,6 +167,23 @@ def test_nothing_is_ever_overwritten(team, talks, backup):
         restore_backup(backup)
 
 
+def test_files_go_from_a_bucket_to_a_bucket(team, bucket, talks, backup):
+    team.release(media=True)
+    before = everything()
+    write_backup(backup)
+    lose_everything()
+    restore_backup(backup)
+    assert everything() == before
+
+
+def test_a_restore_that_fails_keeps_the_files_that_were_there(team, talks, backup):
+    (media,) = write_backup(backup).files
+    call_command("flush", interactive=False, verbosity=0)
+    with pytest.raises(Refused, match="damaged"):
+        restore_backup(rewritten(backup, "tables/corpus_clip.jsonl", lambda _: b"{"))
+    assert default_storage.exists(media)
+
+
 def rewritten(backup, entry, change):
     copy = backup.with_name("changed.zip")
     with zipfile.ZipFile(backup) as old, zipfile.ZipFile(copy, "w") as new:

@@ -8,8 +8,8 @@ import socket
 import subprocess
 from contextlib import ExitStack, closing
 
+import psutil
 import pytest
-import requests
 
 from earmark.management.commands import serve, worker
 from tests.cast import recording
@@ -38,7 +38,7 @@ def test_a_stopped_server_finishes_the_request_in_hand(tmp_path):
             )
             assert b"100 Continue" in answer.readline()
             server.process.terminate()
-            with pytest.raises(Exception, match="timeout"):
+            with pytest.raises(psutil.TimeoutExpired):
                 server.process.wait(1)
             client.sendall(body)
             assert b"201 Created" in answer.read()
@@ -86,7 +86,9 @@ def start_proxy(stack, folder, upstream, http_port, https_port):
     environment["DOMAIN"] = "localhost"
     adapt = [program("caddy"), "adapt", "--config", DEPLOY / "Caddyfile"]
     text = subprocess.run(adapt, env=environment, check=True, capture_output=True, text=True).stdout
-    config = json.loads(text.replace("web:8000", upstream).replace('":443"', f'"{LOOPBACK}:{https_port}"'))
+    text = text.replace("web:8000", upstream).replace('":443"', f'"{LOOPBACK}:{https_port}"')
+    # It would wait half a minute for a server that has stopped.
+    config = json.loads(re.sub(r'"try_duration":\d+', '"try_duration":1', text))
     config["apps"]["http"] |= {"http_port": http_port, "https_port": https_port}
     (folder / "caddy.json").write_text(json.dumps(config))
     authority = str(folder / "caddy/pki/authorities/local/root.crt")
@@ -117,7 +119,7 @@ def test_people_work_through_the_proxy_and_neither_log_holds_a_secret(tmp_path):
         page = browser.get(link)
         assert page.headers["Strict-Transport-Security"].startswith("max-age=")
         assert {each.name: each.secure for each in browser.cookies} == {"sessionid": True, "csrftoken": True}
-        browser.headers |= {"X-CSRFToken": browser.cookies["csrftoken"], "Origin": browser.url}
+        browser.headers.update({"X-CSRFToken": browser.cookies["csrftoken"], "Origin": browser.url})
         upload = {"files": ("talk.jsonl", json.dumps(recording("talk")))}
         job = browser.ended(browser.call("post", "projects/streams/ingest/", files=upload)["id"])
         assert job["status"] == "succeeded"
@@ -141,8 +143,8 @@ def test_people_work_through_the_proxy_and_neither_log_holds_a_secret(tmp_path):
             1,
         )
         server.stop()
-        with pytest.raises(requests.Timeout):
-            browser.get(link, timeout=1)
+        assert browser.get(link).status_code == 502
+        assert '"status":502' in (tmp_path / "caddy.log").read_text()
         logs = server.output + (tmp_path / "caddy.log").read_text()
         assert not [each for each in (link.split("/")[-2], *browser.cookies.values()) if each in logs]
 
