@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -24,6 +25,8 @@ def predict(
     utterances: int = EXTRACT_LENGTH,
     clip_seconds: int | None = None,
     transcript_alone: bool = False,
+    preset: str = "default",
+    settings: dict[str, Any] | None = None,
     progress: Progress = QUIET,
 ) -> Iterator[Struct]:
     """`system` is a baseline's name or a run's folder. A run keeps its level or its clip length."""
@@ -35,6 +38,10 @@ def predict(
     board = board_of(system, level)
     if segmenter:
         _check_segmenter(segmenter, system, board)
+    if (settings or preset != "default") and board.task != "hierarchies":
+        raise Refused(
+            f"{system} takes no preset or settings here; a run keeps those that it was trained with."
+        )
     asked = Asked(
         system=system,
         run=run,
@@ -46,6 +53,8 @@ def predict(
         utterances=utterances,
         clip_seconds=clip_seconds,
         transcript_alone=transcript_alone,
+        preset=preset,
+        settings=settings or {},
         progress=progress,
     )
     return iter(definition(board.task).predict(asked))

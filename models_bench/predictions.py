@@ -8,6 +8,7 @@ from typing import Annotated, Any, Protocol, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from annotation.hierarchies.levels import Item
 from models_bench.registry import TASKS, Task
 from workspace.errors import Refused
 from workspace.wording import listed
@@ -71,6 +72,13 @@ class TranscriptPrediction(Struct):
     @property
     def name(self) -> str:
         return f"the transcript of {self.recording}"
+
+
+class HierarchyPrediction(Struct):
+    recording: str
+    long: list[Item]
+    medium: list[Item]
+    short: list[Item]
 
 
 class Named(Protocol):

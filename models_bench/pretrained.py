@@ -29,7 +29,7 @@ ENGLISH_ONLY = {
 }
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
 ENGLISH_GENERATORS = re.compile(
-    r"distilgpt2|gpt2(-medium|-large|-xl)?|bart-(base|large).*|t5-(small|base|large)"
+    r"distilgpt2|gpt2(-medium|-large|-xl)?|bart-(base|large).*|(flan-)?t5-(small|base|large)"
 )
 
 # As BART, T5 and GPT-2 name them.

@@ -11,7 +11,7 @@ A trainable model is a package with three modules:
 
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
@@ -23,7 +23,8 @@ from workspace.wording import listed
 
 MODELS_EXTRA = ("torch", "transformers", "safetensors")
 
-Task = Literal["summaries", "keyphrases", "boundaries", "teasers", "transcripts"]
+Shape = TypeVar("Shape", bound=Struct)
+Task = Literal["summaries", "keyphrases", "boundaries", "teasers", "transcripts", "hierarchies"]
 
 
 class TaskRow(Struct, frozen=True):
@@ -41,6 +42,7 @@ TASKS: dict[Task, TaskRow] = {
     "boundaries": TaskRow(None, ("first",)),
     "teasers": TaskRow("recordings", ("text",)),
     "transcripts": TaskRow("recordings", ("transcript",)),
+    "hierarchies": TaskRow("recordings", ("short",)),
 }
 
 
@@ -129,6 +131,14 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
         **{name: Baseline("", offered.title, on_request=True) for name, offered in RECOGNISERS.items()},
         "recognised": Baseline("", "The recognised transcripts that the release holds", on_request=True),
     },
+    "hierarchies": {
+        "hierarchy": Baseline(
+            "models_bench.hierarchy.loading:Builders",
+            "Long, Medium and Short summaries, from pretrained models",
+            on_request=True,
+            needs=(*MODELS_EXTRA, "sklearn"),
+        ),
+    },
 }
 BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() for name in baselines))
 
@@ -182,6 +192,8 @@ def trainable(model: str) -> Trainable:
     if model in TRAINABLE:
         return TRAINABLE[model]
     if is_baseline(model):
+        if model in BASELINES["hierarchies"]:
+            raise Refused(f"{model} needs no training: run `earmark predict {model} FILE`.", field="model")
         raise Refused(f"{model} is a baseline and needs no training: score it by name.", field="model")
     raise Refused(f"There is no model named {model}; choose from {', '.join(TRAINABLE)}.", field="model")
 
@@ -212,8 +224,11 @@ def require_modules(model: str, modules: tuple[str, ...]) -> None:
 
 
 def resolve_settings(model: str, preset: str, settings: dict[str, Any]) -> Struct:
+    return laid_over(model, trainable(model).preset_settings, preset, settings)
+
+
+def laid_over(model: str, presets: dict[str, Shape], preset: str, settings: dict[str, Any]) -> Shape:
     """The preset with `settings` laid over it. Numbers and switches may come as text."""
-    presets = trainable(model).preset_settings
     if preset not in presets:
         raise Refused(f"{model} has no preset named {preset}; choose {' or '.join(presets)}.", field="preset")
     defaults = msgspec.structs.asdict(presets[preset])

@@ -162,7 +162,7 @@ def require_hub_names(model: str, preset: str, settings: dict[str, Any]) -> None
             and isinstance(value, str)
             and _is_free(field.type)
         ):
-            _require_hub_name(field.name, value)
+            require_hub_name(field.name, value)
 
 
 def _is_free(kind: object) -> bool:
@@ -172,7 +172,7 @@ def _is_free(kind: object) -> bool:
     return not any(isinstance(choice, msgspec.inspect.LiteralType) for choice in choices)
 
 
-def _require_hub_name(setting: str, value: str) -> None:
+def require_hub_name(setting: str, value: str) -> None:
     if not HUB_NAME.fullmatch(value) or Path(value).exists():
         raise Refused(
             f"{setting} must be a name on the Hugging Face hub; only `earmark train` takes a folder.",

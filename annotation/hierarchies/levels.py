@@ -15,7 +15,7 @@ class Item(Struct, omit_defaults=True):
     parts: list[int] = []
     """The positions of the items that it sums up, in the next longer level. A Long item has none."""
     verbatim: bool = False
-    """Its text is its source's own words, and not the summarizer's."""
+    """Its text is the speakers' own words, less their fillers, and not the summarizer's."""
 
 
 class Levels(Struct):

@@ -12,10 +12,18 @@ from workspace.errors import Conflict, Refused
 from workspace.models import Project
 from workspace.shapes import plain
 
+JOB = "hierarchy"
+
 
 def hierarchies_of(project: Project) -> QuerySet[Hierarchy]:
     """Newest first, without those whose transcript has changed since."""
     return project.hierarchies.filter(digest=F("recording__digest"))
+
+
+def hierarchy_of(recording: Recording, version: int | None = None) -> Hierarchy | None:
+    """The latest, or the one whose id is `version`. Look the recording up with `skimmable_recording`."""
+    fitting = recording.hierarchies.filter(digest=recording.digest)
+    return (fitting if version is None else fitting.filter(pk=version)).first()
 
 
 @transaction.atomic

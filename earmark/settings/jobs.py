@@ -15,6 +15,7 @@ JOBS = {
     "score": ("models_bench.leaderboard.score_job", "scoring"),
     "previews": ("models_bench.previews.job.previews_job", "previews"),
     "cascade": ("models_bench.cascade.jobs.cascade_job", "training"),
+    "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "scoring"),
     "train": ("models_bench.runs.train_job", "training"),
 }
 # These finish a change that is made already, so they cannot be cancelled, and can be tried again.

@@ -31,6 +31,8 @@ class Asked(Struct, kw_only=True):
     clip_seconds: int | None
     transcript_alone: bool
     recogniser: str | None
+    preset: str
+    settings: dict[str, Any]
     progress: Progress
 
     def transcripts(self) -> list[Transcript]:

@@ -68,7 +68,7 @@ class NameCheck:
 
     def _names_as_given(self, sentence: str, given: "_Input", spoken: Language) -> bool:
         """Ordinary words make names too, as in "Bill Gates", and two true names can make a false one."""
-        for run, opens in _capitalised_runs(sentence):
+        for run, opens in capitalised_runs(sentence):
             first = run[0].lower()
             is_plain = first in self._never_names or (
                 spoken.is_stop_word(first) and first not in self._ordinary
@@ -98,7 +98,7 @@ class _Input:
         self.text = f" {' | '.join(map(' '.join, words)).lower()} "
 
 
-def _capitalised_runs(sentence: str) -> list[tuple[list[str], bool]]:
+def capitalised_runs(sentence: str) -> list[tuple[list[str], bool]]:
     """Each run of capitalised words, and whether it opens the sentence or a quotation."""
     runs: list[tuple[list[str], bool]] = []
     for capitalised, words in groupby(WORD.finditer(sentence), key=lambda word: word[0][0].isupper()):

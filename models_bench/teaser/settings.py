@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from corpus.text.forms import Form
-from models_bench.fit_settings import CountOrZero
+from models_bench.fit_settings import CountOrZero, Size
 from models_bench.seq2seq.settings import Seq2SeqSettings
 
 
@@ -20,6 +20,9 @@ class Settings(Seq2SeqSettings, frozen=True, kw_only=True):
     """A digest is a talk's likeliest topics and the sentences that tell most."""
     drafts: Annotated[int, Meta(ge=1, le=64)] = 1
     """One is decoded greedily. More are sampled, and the teaser is built from their best sentences."""
+    temperature: Annotated[float, Meta(gt=0, le=10)] = 0.7
+    top_tokens: Size = 20
+    """A sampled token is one of this many likeliest."""
     least_tokens: CountOrZero = 0
     blocked_repeats: CountOrZero = 0
     """No run of this many tokens comes twice in a draft."""
@@ -40,8 +43,8 @@ PRESETS = {
         base_model="google/flan-t5-small",
         transcript_alone=0.3,
         reads="digest",
-        input_tokens=256,
-        output_tokens=96,
+        input_tokens=192,
+        output_tokens=88,
         drafts=8,
         least_tokens=40,
         blocked_repeats=4,
@@ -49,13 +52,13 @@ PRESETS = {
         dropout=0.0,
         train_embeddings=False,
         epochs=3,
-        most_steps=240,
-        batch_size=8,
+        most_steps=360,
+        batch_size=4,
         length_buckets=True,
         bfloat16=True,
-        learning_rate=7e-4,
+        learning_rate=5e-4,
         warmup=0.05,
-        checkpoint_every=60,
+        checkpoint_every=90,
     ),
     # Section 5.1, and the reference code where that is silent. It warms up for 100 steps, of some 4,400.
     "paper": Settings(

@@ -34,6 +34,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
         fitting.note(warning)
     progress.log(f"Loading {settings.base_model}.")
     model = Seq2Seq(load_generator(settings.base_model, dropout=settings.dropout), settings)
+    # Flan-T5's output layer is not tied to its embeddings, and is a quarter of the weights that would train.
+    model.network.get_output_embeddings().requires_grad_(settings.train_embeddings)
 
     Random(plan.seed).shuffle(usable)
     reached = fitting.reach(range(len(usable)))

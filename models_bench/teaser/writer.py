@@ -13,6 +13,7 @@ from models_bench.run_folder import RunRecord
 from models_bench.seq2seq.tuning import load_tuned
 from models_bench.teaser.assembly import assemble
 from models_bench.teaser.baselines import first_words
+from models_bench.teaser.drafting import Drafter, can_draft
 from models_bench.teaser.names import NameCheck, Vocabulary
 from models_bench.teaser.reading import digest, opening
 from models_bench.teaser.salience import Salience, Tallies, Wording
@@ -21,7 +22,8 @@ from models_bench.teaser.talks import Talk, Writer, in_form
 from workspace.progress import Progress
 from workspace.wording import counted
 
-SAMPLING = {"do_sample": True, "top_k": 20, "temperature": 0.7}
+LEAST_DESCRIPTIONS = 2
+"""A word that the talk lacks must have been in this many, to be drafted."""
 
 
 class Learned(Struct):
@@ -38,6 +40,12 @@ class TeaserWriter:
         learned, _ = load_parts(folder, Learned)
         self._names = NameCheck(learned.vocabulary)
         self._salience = Salience(learned.tallies) if learned.tallies else None
+        self._drafter = None
+        if learned.tallies and self._settings.drafts > 1 and can_draft(self._model):
+            grams = learned.tallies.grams
+            words = (word for word in learned.vocabulary.ordinary if word in grams)
+            used = [word for word in words if grams[word][1] >= LEAST_DESCRIPTIONS]
+            self._drafter = Drafter(self._model, self._settings, used)
 
     def __call__(self, talks: Sequence[Talk], progress: Progress) -> list[str]:
         if warning := language_warning(self._settings.base_model, {talk.language for talk in talks}):
@@ -65,7 +73,12 @@ class TeaserWriter:
             inputs = [digest(talk, salience, settings.input_tokens) for talk in talks]
         else:
             inputs = [opening(talk, settings.input_tokens) for talk in talks]
-        decoding = settings.restraints | (SAMPLING | {"num_return_sequences": each} if each > 1 else {})
+        if self._drafter:
+            return self._drafter(inputs, progress)
+        decoding = settings.restraints
+        if each > 1:
+            sampling = {"top_k": settings.top_tokens, "temperature": settings.temperature}
+            decoding |= sampling | {"do_sample": True, "num_return_sequences": each}
         written = self._model.write_texts(inputs, progress, what="talks", **decoding)
         return [written[first : first + each] for first in range(0, len(written), each)]
 

@@ -7,10 +7,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotation.hierarchies.levels import Item, Levels
+from annotation.hierarchies.stored import store_hierarchy
 from corpus.models import Recording
 from tests.cast import ABSTRACT, recording, summary
 from tests.feed import Feed
 
+GIST = "The gist of the talk."
 CHAPTERS = {
     "task": "chapters",
     "annotator": "ada",
@@ -28,6 +31,7 @@ def talk(team):
     made["utterances"][3]["text"] = "One <i>line</i>\n\n00:01.000 --> 00:02.000 & more"
     made["utterances"][28]["text"] += " It is the longest."
     team.ingest(made)
+    store_hierarchy(Recording.objects.get(), Levels([Item(GIST, [0])], [], []), "a-model")
     return Recording.objects.get().pk
 
 
@@ -80,13 +84,15 @@ def test_another_player_reads_the_tracks(team, talk):
 
 
 def sees(person, talk):
-    """Every way to a preview must give the same answer."""
+    """Every way to a preview or a summary must give the same answer."""
     answers = [
         person.get(f"/api/v1/recordings/{talk}/{path}/").status_code == 200
         for path in ("previews", "tracks/extracts", "tracks/chapters")
     ]
     answers.append(person.open(f"/projects/streams/skim/{talk}/").status_code == 200)
     answers.append(f'"recording": {talk}' in person.open("/projects/streams/skim/").text)
+    answers.append(GIST in person.get(f"/api/v1/recordings/{talk}/hierarchy/").text)
+    answers.append(GIST in person.open(f"/projects/streams/recordings/{talk}/hierarchy/").text)
     [answer] = set(answers)
     return answer
 

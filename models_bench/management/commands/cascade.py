@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 from corpus.recognition import RECOGNISERS
 from models_bench.cascade.results import Cascade
 from models_bench.cascade.study import Study, run_study
-from models_bench.management.commands.train import name_and_value
 from models_bench.management.commands.transcribe import add_silence_arguments, silence_of
+from models_bench.setting_options import settings_from
 from models_bench.tasks.task import percent
 from workspace.command import EarmarkCommand, table
 from workspace.errors import Refused
@@ -42,7 +42,7 @@ class Command(EarmarkCommand):
 
     def run(self, options: argparse.Namespace) -> None:
         settings: dict[str, dict[str, str]] = {"wav2vec2": {}, "teaser": {}}
-        for name, value in map(name_and_value, options.set):
+        for name, value in settings_from(options).items():
             model, _, setting = name.partition(".")
             if model not in settings:
                 raise Refused(f"Name the model first, as in wav2vec2.{name} or teaser.{name}.")
