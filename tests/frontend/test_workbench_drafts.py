@@ -183,9 +183,16 @@ def test_a_task_lost_during_a_break_keeps_its_draft_and_offers_the_next(bench):
     assert (bench.labels(), bench.assignment().draft) == ([], label)
 
 
-def test_active_time_leaves_out_idling_and_is_counted_once_across_a_reload(bench):
+def start_with_a_fake_clock(bench):
     page = bench.start()
     page.clock.install()
+    # The server counts no more time than has passed since the claim.
+    Assignment.objects.update(claimed_at=timezone.now() - timedelta(hours=1))
+    return page
+
+
+def test_active_time_leaves_out_idling_and_is_counted_once_across_a_reload(bench):
+    page = start_with_a_fake_clock(bench)
     bench.open(page)
     page.keyboard.press("c")
     page.clock.fast_forward("20:00")
@@ -199,8 +206,7 @@ def test_active_time_leaves_out_idling_and_is_counted_once_across_a_reload(bench
 
 
 def test_the_lease_is_renewed_only_while_the_person_works(bench):
-    page = bench.start()
-    page.clock.install()
+    page = start_with_a_fake_clock(bench)
     bench.open(page).wait_for_load_state("networkidle")
     lease_until, requests = bench.assignment().lease_until, []
     page.on("request", lambda request: requests.append(request.url.split("/")[-2]))

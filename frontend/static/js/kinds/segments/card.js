@@ -34,7 +34,7 @@ export class Card {
     this.#name = name;
     this.#context = context;
     this.#words = words;
-    this.#trial = new RuleCheck(assignment.id, () => this.#showTrial(), signal);
+    this.#trial = new RuleCheck(context.routes.check, () => this.#showTrial(), signal);
     const input = /** @type {HTMLInputElement} */ (part("entry", panel));
     input.lang =
       part("ranking", panel).lang =
