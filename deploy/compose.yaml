@@ -36,7 +36,7 @@ services:
 
   web:
     <<: *earmark
-    command: [serve, --host, 0.0.0.0, --lanes, data, previews, scoring]
+    command: [serve, --host, 0.0.0.0, --no-training]
 
   trainer:
     <<: *earmark

@@ -27,7 +27,7 @@ class Machines:
         self.homes = [self.add("first"), self.add("second")]
         # They start at once, so both find the database empty.
         self.servers = [home.serve("--no-worker") for home in self.homes]
-        self.add("worker").start("worker", "--lanes", "data", "scoring")
+        self.add("worker").start("worker", "--no-training")
         token = self.homes[0].report("user", "lead", "--project", "streams", "--role", "lead")["token"]
         self.first, self.second = (stack.enter_context(Caller(each.url, token)) for each in self.servers)
 

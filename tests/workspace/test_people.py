@@ -190,7 +190,10 @@ def test_a_project_keeps_a_lead(team):
     team.lead.call("delete", f"members/{add(team.lead, 'lead', 'lead')['id']}/", status=409)
 
 
-@pytest.mark.parametrize(("first", "again"), [("ada", " ADA "), ("José", "Jose\u0301"), ("Álvaro", "álvaro")])
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [("ada", " ADA "), ("José", "Jose\u0301"), ("Álvaro", "álvaro"), ("Νικος.2", "ΝΙΚΟΣ.2")],
+)
 def test_a_name_is_one_person_however_it_is_typed(team, first, again):
     assert add(team.lead, first)["id"] == add(team.lead, again)["id"]
 

@@ -11,10 +11,19 @@ def utc_today() -> date:
     return timezone.now().date()
 
 
+def _in_any_case(character: str) -> str:
+    if character in "iIİı":
+        return "[iIİı]"  # Turkish pairs them otherwise.
+    # Doubled, it also takes the form that it has at the end of a word, as sigma does.
+    forms = {character, *(character * 2).upper().lower(), *character.upper()}
+    same = sorted(each for each in forms if each.casefold() == character.casefold())
+    return f"[{''.join(same)}]" if len(same) > 1 else re.escape(character)
+
+
 class People(BaseUserManager["User"]):
     def named(self, username: str) -> "models.QuerySet[User]":
-        """In any letter case, since phones capitalise what is typed. SQLite's `iexact` knows only ASCII."""
-        return self.filter(username__iregex=f"^{re.escape(username)}$")
+        """In any letter case, since phones capitalise what is typed. The databases fold only ASCII."""
+        return self.filter(username__regex=f"^{''.join(map(_in_any_case, username))}$")
 
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.named(username or "").get()

@@ -7,13 +7,21 @@ from workspace.command import EarmarkCommand
 
 def add_lanes_option(parser: argparse.ArgumentParser) -> None:
     lanes = list(settings.JOB_LANES)
-    parser.add_argument(
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
         "--lanes",
         nargs="+",
         choices=lanes,
         default=lanes,
         metavar="LANE",
         help=f"the jobs that the worker takes: any of {', '.join(lanes)} (default: all)",
+    )
+    choice.add_argument(
+        "--no-training",
+        dest="lanes",
+        action="store_const",
+        const=[lane for lane in lanes if lane != "training"],
+        help="take every job but training",
     )
 
 
