@@ -10,9 +10,9 @@ from annotation.labels import ranked_labels
 from annotation.models import Label
 from annotation.releases.write import ReleaseOptions, write_release
 from tests.annotation.quality.steps import agreement, change, cuts, inbox, label_next, picks, progress, review
-from workspace.shapes import plain
 from tests.cast import let_lapse, recording, summary
 from workspace.models import Project, Role
+from workspace.shapes import plain
 
 
 def backlog(team):
@@ -254,7 +254,9 @@ def test_a_bundle_keeps_what_review_made_of_each_label(team):
     assert stored == [9, 0, 0]
     assert b"".join(export_bundle(copy, BundleOptions())) == bundle.read_bytes()
     # That list names clips by their ids.
-    copied, own = (plain(agreement_report(each, "summary")) | {"least_agreed": []} for each in (copy, team.project))
+    copied, own = (
+        plain(agreement_report(each, "summary")) | {"least_agreed": []} for each in (copy, team.project)
+    )
     assert copied == own
     assert [label.content["extract"] for label in ranked_labels(copy)] == [[1, 5], [5], [0, 1]]
 

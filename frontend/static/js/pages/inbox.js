@@ -3,4 +3,5 @@ import { api } from "../api.js";
 
 const newest = /** @type {HTMLElement | null} */ (document.querySelector("[data-unread]"));
 // If this fails, the messages are only shown as new once more.
-if (newest) api("POST", newest.dataset.readUrl ?? "", { up_to: Number(newest.dataset.unread) }).catch(() => {});
+if (newest)
+  api("POST", newest.dataset.readUrl ?? "", { up_to: Number(newest.dataset.unread) }).catch(() => {});

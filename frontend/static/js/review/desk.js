@@ -216,18 +216,30 @@ export class ReviewDesk {
     this.#editor.show(this.#draft, this.#problems);
     part("undo").toggleAttribute("disabled", !this.#history.canUndo);
     part("redo").toggleAttribute("disabled", !this.#history.canRedo);
-    if (!this.#config.adjudicating) part("accept")?.replaceChildren(this.#edited ? "Accept with edits" : "Accept");
+    if (!this.#config.adjudicating)
+      part("accept")?.replaceChildren(this.#edited ? "Accept with edits" : "Accept");
   }
 
   #showComments() {
     const { earlier } = this.#config;
     const { utterances } = this.#task;
     if (!this.#comments.length) {
-      return showComments(earlier.length ? "The last review said" : "", earlier, utterances, this.#transcript);
+      return showComments(
+        earlier.length ? "The last review said" : "",
+        earlier,
+        utterances,
+        this.#transcript,
+      );
     }
-    showComments("Your comments, sent with your verdict", this.#comments, utterances, this.#transcript, (gone) => {
-      this.#comments = this.#comments.filter((comment) => comment !== gone);
-      this.#showComments();
-    });
+    showComments(
+      "Your comments, sent with your verdict",
+      this.#comments,
+      utterances,
+      this.#transcript,
+      (gone) => {
+        this.#comments = this.#comments.filter((comment) => comment !== gone);
+        this.#showComments();
+      },
+    );
   }
 }

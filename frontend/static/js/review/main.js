@@ -8,7 +8,10 @@ import { ReviewDesk } from "./desk.js";
 /** @type {import("./desk.js").Config} */
 const config = JSON.parse(document.getElementById("workbench-config")?.textContent ?? "");
 try {
-  const [kind, task] = await Promise.all([loadKind(config.kind), api("GET", `/api/v1/labels/${config.label}/`)]);
+  const [kind, task] = await Promise.all([
+    loadKind(config.kind),
+    api("GET", `/api/v1/labels/${config.label}/`),
+  ]);
   new ReviewDesk(config, kind, task);
 } catch (error) {
   part("ending-text").textContent = asApiError(error).message;

@@ -5,13 +5,13 @@ import { Transcript } from "../transcript.js";
 import { ActiveTime } from "./active-time.js";
 import { asApiError, assignmentUrl } from "./assignment.js";
 import { askAbout, askWhichDraft, askWhySkip, closeQuestions, showKeys } from "./dialogs.js";
+import { KeptDraft } from "./draft.js";
 import { showFeedback } from "./feedback.js";
 import { showChangedGuidelines, showGuidelines } from "./guidelines.js";
-import { mount } from "./mount.js";
-import { editingKeys, listeningKeys } from "./shortcuts.js";
-import { KeptDraft } from "./draft.js";
 import { History } from "./history.js";
 import { runShortcut } from "./keys.js";
+import { mount } from "./mount.js";
+import { editingKeys, listeningKeys } from "./shortcuts.js";
 import { causeOf, showNotice, showPlace } from "./status.js";
 import { dropBookmark, keepBookmark, keepInHand, readBookmark, readInHand } from "./storage.js";
 
@@ -80,7 +80,10 @@ export class Desk {
       transcript: this.#transcript,
       draft: () => this.#draft.value,
       change: (draft, run) => this.#change(draft, run),
-      routes: { check: assignmentUrl(assignment.id, "check"), phrases: assignmentUrl(assignment.id, "phrases") },
+      routes: {
+        check: assignmentUrl(assignment.id, "check"),
+        phrases: assignmentUrl(assignment.id, "phrases"),
+      },
       signal: this.#open.signal,
     });
     this.#mount();

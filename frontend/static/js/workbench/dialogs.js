@@ -57,7 +57,9 @@ export function askWhySkip(skip) {
  */
 export function askAbout(utterance, send) {
   part("ask-utterance").textContent = quoted(utterance);
-  fillIn("ask", ({ topic, text, here }) => send({ topic, text, utterance: here ? utterance.index : undefined }));
+  fillIn("ask", ({ topic, text, here }) =>
+    send({ topic, text, utterance: here ? utterance.index : undefined }),
+  );
 }
 
 /**

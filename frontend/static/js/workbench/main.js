@@ -138,7 +138,11 @@ async function findFirst() {
   if (config.assignment) return api("GET", assignmentUrl(config.assignment));
   for (const id of unsentIn(config.user, config.queue)) {
     const assignment = await findOwn(id);
-    if (assignment && !["skipped", "rejected"].includes(assignment.status) && readUnsent(config.user, assignment))
+    if (
+      assignment &&
+      !["skipped", "rejected"].includes(assignment.status) &&
+      readUnsent(config.user, assignment)
+    )
       return assignment;
     dropUnsent(config.user, id);
   }

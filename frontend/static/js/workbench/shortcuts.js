@@ -32,16 +32,16 @@ export function editingKeys(transcript, ofEditor, travel) {
  */
 export function listeningKeys(player, transcript) {
   return [
-        { keys: ["Space"], does: "Play or pause", run: () => player.toggle() },
-        {
-          keys: ["Enter"],
-          does: "Play from the utterance",
-          run: () => player.play(transcript.current.start_ms),
-        },
-        { keys: ["←"], does: "Back 5 seconds", repeats: true, run: () => player.jump(-1) },
-        { keys: ["→"], does: "Forward 5 seconds", repeats: true, run: () => player.jump(1) },
-        { keys: ["-"], does: "Slower", run: () => player.changeSpeed(-1) },
-        { keys: ["+", "="], does: "Faster", run: () => player.changeSpeed(1) },
-        { keys: ["F"], does: "Follow the playback", run: () => transcript.follow() },
-      ];
+    { keys: ["Space"], does: "Play or pause", run: () => player.toggle() },
+    {
+      keys: ["Enter"],
+      does: "Play from the utterance",
+      run: () => player.play(transcript.current.start_ms),
+    },
+    { keys: ["←"], does: "Back 5 seconds", repeats: true, run: () => player.jump(-1) },
+    { keys: ["→"], does: "Forward 5 seconds", repeats: true, run: () => player.jump(1) },
+    { keys: ["-"], does: "Slower", run: () => player.changeSpeed(-1) },
+    { keys: ["+", "="], does: "Faster", run: () => player.changeSpeed(1) },
+    { keys: ["F"], does: "Follow the playback", run: () => transcript.follow() },
+  ];
 }
