@@ -48,26 +48,35 @@ def tour(marked_up_recordings, team, ids, browse_as, settings):  # noqa: F811
         setattr(team, kind, team.add(f"for-{kind}"))
         stops.append((f"queues/{team.queue(kind, pool=[f'for-{kind}']).pk}/work/", kind))
 
-    def tour():
+    mark_up_stored_text()
+
+    def tour(*, all_there=True):
         for path, name in stops:
             if name not in browsers:
                 browsers[name] = browse_as(None if name == "stranger" else getattr(team, name).user)
                 browsers[name].on("dialog", lambda dialog: dialog.dismiss())
-            yield path, visit(browsers[name], f"/{path}{QUERIES.get(path, '')}".format(**ids))
+            if visit(browsers[name], f"/{path}{QUERIES.get(path, '')}".format(**ids)):
+                yield path, browsers[name]
+            else:
+                assert not all_there, f"/{path} needs rows from its area's `ids`, or a line in QUERIES."
 
     return tour
 
 
 def visit(page, address):
+    """Whether the page is there."""
     response = page.goto(address)
-    assert response.status < 400, f"{address} needs rows from its area's `ids`, or a line in QUERIES."
+    if response.status in (400, 403, 404):
+        return False
+    assert response.status == 200, address
     policy = response.headers["content-security-policy"]
     assert policy.startswith("default-src 'self';"), address
     assert "unsafe" not in policy, address
     if address.endswith("/work/"):
         page.wait_for_selector("[data-ready=true]")
     page.evaluate(OPEN_EVERYTHING)
-    return page
+    assert page.locator("[data-markup]").count() == 0, address
+    return True
 
 
 def test_axe_finds_no_serious_fault_in_light_or_dark(tour):
@@ -144,10 +153,10 @@ def submit_markup(page):
 
 def test_markup_in_any_text_stays_text(tour):
     """`browse_as` fails the test on any breach of the content security policy."""
-    mark_up_stored_text()
-    assert sum(submit_markup(page) for _, page in tour()) >= 15
+    # A form may do away with what another page shows.
+    assert sum(submit_markup(page) for _, page in tour(all_there=False)) >= 15
     shown = set()
-    for path, page in tour():
+    for path, page in tour(all_there=False):
         if path == "queues/{queue}/work/":
             page.get_by_label("Abstract").fill(MARKUP)
             page.locator("[role=option] .utterance-text").first.click()
