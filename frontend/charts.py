@@ -32,6 +32,17 @@ def step_chart(title: str, curve: list[tuple[int, float]], *, small: bool = Fals
     return inline_svg(chart, f"{title} by step")
 
 
+def learning_chart(title: str, noun: str, points: Sequence[tuple[int, Estimate]]) -> SafeString:
+    """A score in percent, between the ends of its interval, against the labels that it took."""
+    chart = bare_chart("XY", width=760, height=240, max_scale=6, x_title=f"Labelled {noun}s in training")
+    for end in ("value", "low", "high"):
+        shares = [(count, getattr(score, end)) for count, score in points]
+        line = [(count, 100 * share) for count, share in shares if share is not None]
+        chart.add(end, line, show_dots=end == "value", dots_size=3)
+    told = (f"{100 * (score.value or 0):.1f} with {count:,}" for count, score in points)
+    return inline_svg(chart, f"{title} by labelled {noun}s: {', '.join(told)}")
+
+
 def day_chart(title: str, counts: Sequence[tuple[date, int]]) -> SafeString:
     """A bar for each day."""
     chart = _by_day("Bar", [day for day, _ in counts], range=(0, max(4, *(count for _, count in counts))))

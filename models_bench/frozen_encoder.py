@@ -1,7 +1,8 @@
 """A pretrained sentence encoder that is read and never trained."""
 
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from functools import cached_property
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding_bag, normalize
 
 from models_bench.encodings import cached
 from models_bench.hardware import best_device, describe, has_bfloat16
@@ -51,9 +52,21 @@ class FrozenEncoder:
                 vectors[batch] = self._layers([tokens[at] for at in batch])[-1].mean(dim=1).float().cpu()
         return normalize(vectors).numpy()
 
-    def embed_kept(self, groups: Sequence[Sequence[str]]) -> list[NDArray[np.float32]]:
-        """`embed` for each group of texts, through the cache of encodings."""
-        return cached(self._identity, groups, self.embed)
+    def embed_kept(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """`embed`, through the cache of encodings, where these texts are one entry."""
+        return cached(self._identity, [texts], self.embed)[0]
+
+    def embed_tokens(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A unit vector for each text from its tokens' own vectors, through no layer, so it is quick."""
+        tokens = self._tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+        flat = torch.tensor([token for each in tokens for token in each], dtype=torch.long)
+        firsts = torch.tensor([0, *accumulate(map(len, tokens[:-1]))])
+        return normalize(embedding_bag(flat, self._token_vectors, firsts)).numpy()
+
+    @cached_property
+    def _token_vectors(self) -> Tensor:
+        table: Tensor = self._network.get_input_embeddings().weight.detach().float().cpu()
+        return table - table.mean(dim=0)
 
     def read(self, text: str, starts: NDArray[Any], ends: NDArray[Any]) -> tuple[Tensor, NDArray[np.float32]]:
         """A vector for each word, given by its offsets, and a unit vector for the whole text.

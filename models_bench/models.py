@@ -1,7 +1,9 @@
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import cast, get_args
 
 from django.db import models
+from django.utils import timezone
 
 from annotation.models import Release
 from corpus.models import Recording
@@ -9,7 +11,7 @@ from models_bench.registry import Task, trainable
 from models_bench.run_folder import LEVELS, Level
 from models_bench.systems import Board
 from workspace.files import StoredFolder, stored_folder
-from workspace.models import Job, Project
+from workspace.models import Job, Project, User
 
 LEVEL_CHOICES = [(level, level) for level in LEVELS]
 
@@ -100,3 +102,66 @@ class ScoredItem(models.Model):
     figure = models.FloatField()
     reference = models.JSONField()
     predicted = models.JSONField()
+
+
+class RetrainingRule(models.Model):
+    """What a project retrains for one task and level, when, and which run is current."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="retraining_rules")
+    task = models.CharField(max_length=20, choices=[(task, task) for task in get_args(Task)])
+    table = models.CharField(max_length=20)
+    model = models.CharField(max_length=50)
+    preset = models.CharField(max_length=50)
+    seed = models.PositiveIntegerField()
+    settings = models.JSONField()
+    every_labels = models.PositiveIntegerField(null=True)
+    every_hours = models.PositiveIntegerField(null=True)
+    set_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    current = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    labels_seen = models.PositiveIntegerField(default=0)
+    """The accepted labels when the last round began."""
+    checked_at = models.DateTimeField(default=datetime(2000, 1, 1, tzinfo=UTC))
+
+    class Meta:
+        ordering = ["-table", "-task"]
+        constraints = [models.UniqueConstraint(fields=["project", "task", "table"], name="one_rule_a_board")]
+
+    @property
+    def board(self) -> Board:
+        return Board(cast(Task, self.task), self.table if self.table in LEVELS else None)
+
+    @property
+    def current_run(self) -> Run | None:
+        return self.current if self.current and not self.current.release.withdrawn else None
+
+
+class Outcome(models.TextChoices):
+    TOOK_OVER = "took_over", "Took over"
+    PASSED_OVER = "passed_over", "Passed over"
+    FAILED = "failed"
+
+
+class Round(models.Model):
+    """One retraining. Its scores are on the validation split of its own release."""
+
+    rule = models.ForeignKey(RetrainingRule, models.CASCADE, related_name="rounds")
+    reason = models.CharField(max_length=100)
+    started_at = models.DateTimeField(default=timezone.now)
+    labels = models.PositiveIntegerField(help_text="The accepted labels when it began, in all splits.")
+    release = models.ForeignKey(Release, models.RESTRICT, related_name="+")
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.RESTRICT, related_name="+", help_text="That of its latest step.")
+    outcome = models.CharField(
+        max_length=20, choices=Outcome, blank=True, db_index=True, help_text="Empty while it is under way."
+    )
+    explanation = models.TextField(blank=True)
+    figure = models.CharField(max_length=50, blank=True)
+    score = models.JSONField(null=True)
+    against = models.ForeignKey(
+        Run, models.RESTRICT, null=True, related_name="+", help_text="The run that was current."
+    )
+    against_score = models.JSONField(null=True)
+    difference = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["-id"]

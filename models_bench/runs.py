@@ -69,7 +69,7 @@ def start_run(release: Release, new: NewRun, by: User | None = None) -> Run:
         seed=new.seed,
         settings=new.settings,
     )
-    _check_settings(run)
+    check_settings(run)
     run.job = _submit_training(release, new.model, by)
     run.save()
     return run
@@ -108,7 +108,7 @@ class _Publishing(Progress):
 
 def train_job(job: Job, progress: Progress) -> dict[str, int]:
     run = job.run
-    _check_settings(run)
+    check_settings(run)
     folder, publishing = run.folder, _Publishing(run.files, progress)
     train(
         run.model,
@@ -117,7 +117,7 @@ def train_job(job: Job, progress: Progress) -> dict[str, int]:
         level=run.board.level,
         preset=run.preset,
         seed=run.seed,
-        settings=_settings_to_train_with(run, folder),
+        settings=settings_to_train_with(run, folder),
         progress=publishing,
     )
     publishing.publish()
@@ -134,9 +134,9 @@ def training_of(run: Run) -> Training:
     return Training(read_curve(folder), record)
 
 
-def _settings_to_train_with(run: Run, folder: Path) -> dict[str, Any]:
+def settings_to_train_with(run: Run, folder: Path | None) -> dict[str, Any]:
     settings = dict(run.settings)
-    if (folder / PARAGRAPH_RUN).exists() and (plan := read_plan(folder)):
+    if folder and (folder / PARAGRAPH_RUN).exists() and (plan := read_plan(folder)):
         # It has its own copy by now, and its plan names the folder on the machine where it began.
         settings[PARAGRAPH_MODEL] = plan.settings[PARAGRAPH_MODEL]
     elif PARAGRAPH_MODEL in settings and (other := _paragraph_run(run)):
@@ -144,7 +144,7 @@ def _settings_to_train_with(run: Run, folder: Path) -> dict[str, Any]:
     return settings
 
 
-def _check_settings(run: Run) -> None:
+def check_settings(run: Run) -> None:
     settings = dict(run.settings)
     if PARAGRAPH_MODEL in settings:
         _paragraph_run(run)

@@ -45,19 +45,21 @@ def evaluate(system: str, scorer: Scorer[Any], progress: Progress = QUIET) -> Re
         )
     if is_file(system):
         return scorer.measure(system, scorer.read(Path(system)))
-    if run := find_run(system):
-        _refuse_seen_recordings(run, scorer)
+    if (run := find_run(system)) and (seen := seen_recording(run, scorer)):
+        raise Refused(
+            f"This run was {seen[0]} on the transcript of {seen[1]}, "
+            f"which is in this release's {scorer.split} split; train a run on this release instead."
+        )
     return scorer.measure(system, scorer.ask(system, progress))
 
 
-def _refuse_seen_recordings(run: RunRecord, scorer: Scorer[Any]) -> None:
+def seen_recording(run: RunRecord, scorer: Scorer[Any]) -> tuple[str, str] | None:
+    """Whether the run was "trained" or "tuned" on a recording that is to be scored, and which."""
     # Validation is where runs are tuned and compared, so only there may a run meet what it was tuned on.
     seen = {} if scorer.split == "validation" else {each.fingerprint: "tuned" for each in run.tuned_on}
     seen |= {each.fingerprint: "trained" for each in run.trained_on}
     scored = set(scorer.recordings)
     for recording in read_table(scorer.release, "recordings", scorer.split, SeenRecording):
         if recording.id in scored and recording.fingerprint in seen:
-            raise Refused(
-                f"This run was {seen[recording.fingerprint]} on the transcript of {recording.id}, "
-                f"which is in this release's {scorer.split} split; train a run on this release instead."
-            )
+            return seen[recording.fingerprint], recording.id
+    return None

@@ -16,8 +16,13 @@ JOBS = {
     "previews": ("models_bench.previews.job.previews_job", "previews"),
     "cascade": ("models_bench.cascade.jobs.cascade_job", "training"),
     "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "scoring"),
+    "judge": ("models_bench.retraining.judging.judge_job", "scoring"),
+    "curve": ("models_bench.retraining.judging.curve_job", "training"),
     "train": ("models_bench.runs.train_job", "training"),
 }
+# Every worker calls these every few seconds, to start the jobs that have come due.
+JOB_STARTERS = ["models_bench.retraining.rounds.tend"]
+SECONDS_BETWEEN_RETRAINING_CHECKS = 30
 # These finish a change that is made already, so they cannot be cancelled, and can be tried again.
 JOBS_THAT_MUST_FINISH = {"erase"}
 # How many jobs of a lane a worker runs at once, and how far they yield the processor to the web.

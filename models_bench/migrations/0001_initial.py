@@ -1,4 +1,7 @@
+import datetime
 import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -10,6 +13,7 @@ class Migration(migrations.Migration):
         ('annotation', '0001_initial'),
         ('corpus', '0001_initial'),
         ('workspace', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -17,7 +21,7 @@ class Migration(migrations.Migration):
             name='Entry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('task', models.CharField(choices=[('summaries', 'summaries'), ('keyphrases', 'keyphrases'), ('boundaries', 'boundaries'), ('teasers', 'teasers')], max_length=20)),
+                ('task', models.CharField(choices=[('summaries', 'summaries'), ('keyphrases', 'keyphrases'), ('boundaries', 'boundaries'), ('teasers', 'teasers'), ('transcripts', 'transcripts'), ('hierarchies', 'hierarchies')], max_length=20)),
                 ('table', models.CharField(max_length=20)),
                 ('origin', models.CharField(choices=[('baseline', 'Baseline'), ('run', 'Run'), ('upload', 'Upload')], max_length=20)),
                 ('key', models.CharField(max_length=50)),
@@ -31,6 +35,27 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name': 'leaderboard entry',
                 'ordering': ['-table', '-task', '-merit', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='RetrainingRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('task', models.CharField(choices=[('summaries', 'summaries'), ('keyphrases', 'keyphrases'), ('boundaries', 'boundaries'), ('teasers', 'teasers'), ('transcripts', 'transcripts'), ('hierarchies', 'hierarchies')], max_length=20)),
+                ('table', models.CharField(max_length=20)),
+                ('model', models.CharField(max_length=50)),
+                ('preset', models.CharField(max_length=50)),
+                ('seed', models.PositiveIntegerField()),
+                ('settings', models.JSONField()),
+                ('every_labels', models.PositiveIntegerField(null=True)),
+                ('every_hours', models.PositiveIntegerField(null=True)),
+                ('labels_seen', models.PositiveIntegerField(default=0)),
+                ('checked_at', models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.timezone.utc))),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='retraining_rules', to='workspace.project')),
+                ('set_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['-table', '-task'],
             },
         ),
         migrations.CreateModel(
@@ -51,6 +76,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Round',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reason', models.CharField(max_length=100)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('labels', models.PositiveIntegerField(help_text='The accepted labels when it began, in all splits.')),
+                ('outcome', models.CharField(blank=True, choices=[('took_over', 'Took over'), ('passed_over', 'Passed over'), ('failed', 'Failed')], db_index=True, help_text='Empty while it is under way.', max_length=20)),
+                ('explanation', models.TextField(blank=True)),
+                ('figure', models.CharField(blank=True, max_length=50)),
+                ('score', models.JSONField(null=True)),
+                ('against_score', models.JSONField(null=True)),
+                ('difference', models.JSONField(null=True)),
+                ('job', models.ForeignKey(help_text='That of its latest step.', on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='workspace.job')),
+                ('release', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.release')),
+                ('rule', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='models_bench.retrainingrule')),
+                ('against', models.ForeignKey(help_text='The run that was current.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='models_bench.run')),
+                ('run', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='models_bench.run')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.AddField(
+            model_name='retrainingrule',
+            name='current',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='models_bench.run'),
+        ),
+        migrations.CreateModel(
             name='ScoredItem',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -66,5 +119,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='entry',
             constraint=models.UniqueConstraint(fields=('release', 'task', 'table', 'origin', 'key'), name='one_entry_a_system'),
+        ),
+        migrations.AddConstraint(
+            model_name='retrainingrule',
+            constraint=models.UniqueConstraint(fields=('project', 'task', 'table'), name='one_rule_a_board'),
         ),
     ]

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.utils.module_loading import import_string
 
 from workspace.files import drop_dead_copies
 from workspace.home import share_secret_key
@@ -58,6 +59,8 @@ class Supervisor:
                 self._recover()
                 drop_abandoned_uploads()
                 drop_dead_copies()
+                for starter in settings.JOB_STARTERS:
+                    import_string(starter)()
             except Exception:
                 logger.exception("Could not look for stalled jobs.")
                 connection.close()

@@ -1,4 +1,4 @@
-"""The ranker's settings. It is in no paper, so `paper` is the same model with larger limits."""
+"""The ranker's settings. It is in no paper, so `paper` is the same model at its largest."""
 
 from typing import Annotated
 
@@ -10,6 +10,8 @@ from models_bench.fit_settings import Count, CountOrZero, Name
 class Settings(Struct, frozen=True, kw_only=True):
     encoder: Name | None = None
     """None takes an English or a multilingual MiniLM, by the language of the training text."""
+    in_context: bool = False
+    """Read each utterance through the encoder's layers, and not only as the mean of its tokens' vectors."""
     training_words: Count = 800_000
     """Train on a seeded sample of clips with about this many words, which bounds the time on any corpus."""
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
@@ -18,4 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     epochs: Count = 6
 
 
-PRESETS = {"default": Settings(), "paper": Settings(training_words=8_000_000, trees=600, networks=10)}
+PRESETS = {
+    "default": Settings(),
+    "paper": Settings(in_context=True, training_words=8_000_000, trees=600, networks=10),
+}

@@ -1,6 +1,5 @@
 """A trained ranker: what it makes of a clip, and how it is kept in a run folder."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +42,7 @@ class _Written(Struct):
 
 class Ranker(Struct, kw_only=True):
     encoder: FrozenEncoder
+    in_context: bool
     rarity: Floats
     cues: Cues
     picked_share: float
@@ -57,7 +57,7 @@ class Ranker(Struct, kw_only=True):
     def opinion(self, clip: Clip) -> Opinion:
         if not clip.candidates:
             return Opinion(chances={}, chitchat=1.0, doubt=0.0)
-        signals = measure(clip, wording(clip), meanings_of([clip], self.encoder)[0], self.rarity)
+        signals = measure(clip, wording(clip), meanings_of(clip, self.encoder, self.in_context), self.rarity)
         rows = table(signals, self.cues, self.picked_share)
         log_odds = self.trees.log_odds(rows)
         if self.networks:
@@ -79,8 +79,9 @@ class Ranker(Struct, kw_only=True):
         save_tensors(folder, WEIGHTS, weights_of(nn.ModuleList(self.networks)))
 
 
-def meanings_of(clips: Sequence[Clip], encoder: FrozenEncoder) -> list[Floats]:
-    return list(encoder.embed_kept([[said.text for said in clip.candidates] for clip in clips]))
+def meanings_of(clip: Clip, encoder: FrozenEncoder, in_context: bool) -> Floats:
+    texts = [said.text for said in clip.candidates]
+    return encoder.embed_kept(texts) if in_context else encoder.embed_tokens(texts)
 
 
 def table(signals: Signals, cues: Cues, picked_share: float) -> Floats:
@@ -99,6 +100,7 @@ def load_ranker(folder: Path) -> Ranker:
     load_weights(nn.ModuleList(networks), folder)
     return Ranker(
         encoder=FrozenEncoder(str(run.base_model), run.base_model_revision),
+        in_context=run.settings["in_context"],
         rarity=arrays["rarity"],
         cues=Cues(arrays["of_phrasing"], arrays["of_meanings"]),
         picked_share=written.picked_share,

@@ -27,7 +27,6 @@ from models_bench.trees import grow_trees
 from workspace.errors import Refused
 from workspace.progress import Progress
 
-CLIPS_ENCODED_TOGETHER = 64
 # Many transcripts have no times, so they are hidden in this share of the training clips.
 UNTIMED = 0.1
 
@@ -85,7 +84,7 @@ def fit(
     progress: Progress,
 ) -> Ranker:
     """Chit-chat teaches only the chit-chat chance. An utterance's chance supposes that its clip is none."""
-    rarity, signals = _measure(clips, encoder, progress)
+    rarity, signals = _measure(clips, encoder, settings.in_context, progress)
     picks = list(map(_picks, clips))
     summarized = [at for at, clip in enumerate(clips) if clip.extract]
     # A clip is described by cues that were learned without it, as an unseen clip will be.
@@ -110,6 +109,7 @@ def fit(
         networks.append(train_network(standard, meanings, truths, epochs=settings.epochs, seed=own_seed))
     return Ranker(
         encoder=encoder,
+        in_context=settings.in_context,
         rarity=rarity,
         cues=Cues(
             np.mean([each.of_phrasing for each in cues.values()], axis=0),
@@ -128,12 +128,12 @@ def _picks(clip: Clip) -> NDArray[np.bool_]:
 
 
 def _measure(
-    clips: Sequence[Clip], encoder: FrozenEncoder, progress: Progress
+    clips: Sequence[Clip], encoder: FrozenEncoder, in_context: bool, progress: Progress
 ) -> tuple[Floats, list[Signals]]:
     meanings: list[Floats] = []
-    for first in range(0, len(clips), CLIPS_ENCODED_TOGETHER):
-        progress.advance("Encoding", first, len(clips))
-        meanings += meanings_of(clips[first : first + CLIPS_ENCODED_TOGETHER], encoder)
+    for clip in clips:
+        meanings.append(meanings_of(clip, encoder, in_context))
+        progress.advance("Encoding", len(meanings), len(clips))
     wordings = list(map(wording, clips))
     rarity = learn_rarity(wordings)
     return rarity, [measure(*each, rarity) for each in zip(clips, wordings, meanings, strict=True)]

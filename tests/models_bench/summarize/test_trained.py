@@ -123,12 +123,14 @@ def test_one_label_is_enough_for_the_ranker_and_none_is_refused(tiny, tmp_path):
         train("ranker", none, tmp_path / "other", settings=tiny["ranker"])
 
 
-def test_a_second_run_encodes_nothing(runs, release, tiny, tmp_path, monkeypatch):
+def test_a_second_run_in_context_encodes_nothing(release, tiny, tmp_path, monkeypatch):
+    settings = tiny["ranker"] | {"in_context": True, "networks": 0}
+    train("ranker", release, tmp_path / "first", settings=settings)
     monkeypatch.delattr("models_bench.frozen_encoder.FrozenEncoder._layers")
-    assert train("ranker", release, tmp_path, seed=1, settings=tiny["ranker"]).findings == {
-        "training_clips": 20,
-        "chitchat_clips": 4,
-    }
+    train("ranker", release, tmp_path / "second", settings=settings)
+    assert read_curve(tmp_path / "first") == read_curve(tmp_path / "second")
+    with pytest.raises(AttributeError, match="_layers"):
+        score(str(tmp_path / "second"), release)
 
 
 def test_the_quantized_transformer_overfits_through_its_codes(tiny, tmp_path):
