@@ -37,7 +37,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("streams", type=Path, help="a bundle. Without a run, all of it fills the project")
     parser.add_argument("--train-on", type=Path, help="a bundle with summaries, to time a run's previews")
-    parser.add_argument("--model", default="vqvae", help="(default: %(default)s)")
+    parser.add_argument("--model", default="ranker", help="(default: %(default)s)")
     parser.add_argument("--settings", type=json.loads, default={}, help="the model's, as JSON")
     options = parser.parse_args()
     streams = sorted(read_file(options.streams, language="en"), key=lambda each: len(each.utterances))
@@ -89,6 +89,7 @@ def replay(lead: Member, page: Page, stream: Transcript, credit: str) -> int:
         # Or every close would fall at one point of the page's cycle of requests.
         time.sleep(chance.random())
     last = lead.post(f"recordings/{recording}/end/")["closed"]
+    wait_until(lambda: not lead.get(f"recordings/{recording}/previews/")["changing"], "the last preview")
     print(f"\n{credit}…: {len(on_page)} clips closed by an append")
     for name, seconds in {"An append": appends, "Close to API": in_api, "Close to page": on_page}.items():
         print(f"  {name:<14} median {statistics.median(seconds):.3f} s, slowest {max(seconds):.3f} s")

@@ -1,5 +1,6 @@
 """Learning what is in recordings without playing them."""
 
+from django.db.models import F
 from django.http import HttpResponse
 from msgspec import Struct
 
@@ -30,7 +31,9 @@ class SkimQuery(Struct):
 @project_page(Ability.READ)
 def gallery(request: InProject) -> HttpResponse:
     project, asked = request.membership.project, query(request, SkimQuery)
-    page = paged(request, matching(library(project), asked.search).order_by("-live", "-id"), CARDS_A_PAGE)
+    page = paged(
+        request, matching(library(project), asked.search).order_by(F("live").desc(), "-id"), CARDS_A_PAGE
+    )
     shown = list(skimmable(request.user, project.recordings.filter(pk__in=[each.pk for each in page])))
     previews = {each.recording: _thinned(each) for each in previews_of(project, shown, asked.source)}
     previewers = {each.part: each for each in project.previewers.select_related("job")}

@@ -4,7 +4,7 @@ from msgspec import UNSET, Struct, UnsetType
 from annotation.models import Previewer, PreviewPart
 from annotation.previews.previewers import keep_up
 from models_bench.models import Run
-from models_bench.registry import require_installed
+from models_bench.registry import require_installed, trainable
 from models_bench.systems import Board
 from workspace.errors import Refused
 from workspace.jobs.lifecycle import cancel_job
@@ -22,8 +22,9 @@ class PreviewRuns(Struct, forbid_unknown_fields=True):
 
 
 def usable_runs(project: Project) -> list[Run]:
-    """Newest first."""
-    return list(project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn=""))
+    """Newest first. A model that writes abstracts picks no utterances."""
+    finished = project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn="")
+    return [run for run in finished if not trainable(run.model).package.endswith(".abstractive")]
 
 
 def chosen_runs(project: Project) -> PreviewRuns:
@@ -39,7 +40,7 @@ def choose_runs(project: Project, choice: PreviewRuns, by: User) -> None:
         if (wanted := getattr(choice, part)) is UNSET:
             continue
         if wanted is not None and (wanted not in runs or runs[wanted].board != board):
-            raise Refused(f"Choose one of this project's finished runs for {board}.", field=part.value)
+            raise Refused(f"Choose one of this project's finished runs that gives {part}.", field=part.value)
         current = project.previewers.filter(part=part).first()
         running = current.job if current and current.job and current.job.unfinished else None
         if current and current.run == wanted:

@@ -104,4 +104,6 @@ def test_a_cancelled_job_stays_so_until_its_run_is_chosen_again(team, runs):
 
 def test_only_a_run_of_this_project_for_that_part_can_be_chosen(team, runs):
     assert "chapters" in team.lead.call("patch", CHOICE, {"chapters": runs[0].pk}, 400)
+    Run.objects.filter(pk=runs[1].pk).update(model="bart-summarizer")
+    team.lead.call("patch", CHOICE, {"extracts": runs[1].pk}, 400)
     team.outsider.call("patch", "projects/other/preview-runs/", {"extracts": runs[0].pk}, 400)

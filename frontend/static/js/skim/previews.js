@@ -40,8 +40,9 @@ const BACKLOG_POLL_MS = 5000;
  */
 export async function follow(previews, onChange) {
   const source = new URLSearchParams(location.search).get("source") || "best";
+  const pause = previews.live ? LIVE_POLL_MS : BACKLOG_POLL_MS;
   while (previews.changing) {
-    await new Promise((resolve) => setTimeout(resolve, previews.live ? LIVE_POLL_MS : BACKLOG_POLL_MS));
+    await new Promise((resolve) => setTimeout(resolve, pause));
     if (document.hidden) continue;
     const from = (previews.clips.find((clip) => clip.provisional) ?? previews.clips.at(-1))?.number ?? 0;
     try {
