@@ -67,6 +67,7 @@ def adjudicate(adjudicator: User, label_id: int, adjudicating: Adjudicating) -> 
         figures=figures,
         first_stored_at=now,
         submitted_at=now,
+        suggestion_shown=beside(source).filter(suggestion_shown=True).exists(),
         model_made=source.model_made,
         imported_basis=basis_of(source),
     )

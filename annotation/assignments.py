@@ -29,6 +29,7 @@ from annotation.models import (
 from annotation.pay import ledger
 from annotation.pools import admitted_to, kept_apart, pool_of, queues_for
 from annotation.sharing import follow_pool, share_tasks
+from annotation.suggestions.protection import has_seen
 from annotation.tasks import fill_followers
 from corpus.models import Clip, Recording
 from workspace.database import Compiled, atomic_in_turn, beside_others, by_id
@@ -141,6 +142,7 @@ def assign(user: User, queue: Queue, task_id: int, purpose: Purpose = Purpose.WO
         user=user,
         purpose=purpose,
         lease_until=timezone.now() + timedelta(minutes=queue.lease_minutes),
+        place=slots.place_of.value(task_id) if queue.by_doubt and purpose == Purpose.WORK else None,
         clock_mark_ms=ledger.running_ms(user.pk),
     )
 
@@ -252,6 +254,7 @@ def _store(
         guideline_version=min(
             submitting.guideline_version or queue.guideline_version, queue.guideline_version
         ),
+        suggestion_shown=has_seen(user.pk, queue.kind, task),
         model_made=submitting.model_made,
     )
 

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from annotation.models import Label, Release
 from annotation.releases.format import MANIFEST, holds_recording, read_manifest
 from annotation.releases.stored import remove_release_files
+from annotation.suggestions.stored import refresh_suggestions
 from corpus.models import Recording
 from workspace.database import scrub
 from workspace.errors import Conflict, Refused
@@ -56,6 +57,8 @@ def erase_job(job: Job, progress: Progress) -> dict[str, list[int]]:
             _withdraw_if_held(release, key, reason, progress)
         except Refused as refusal:
             progress.log(f"Release {release.number} could not be checked; remove it yourself. {refusal}")
+    # A run that learned from the recording may be making them.
+    refresh_suggestions(job.project.queues.all())
     scrub()
     return {"withdrawn": list(releases.exclude(withdrawn="").values_list("number", flat=True))}
 

@@ -17,6 +17,7 @@ from annotation.kinds.registry import KINDS, require_right_answer
 from annotation.labels import independent_labels, ranked_labels
 from annotation.models import Admission, Assignment, Decision, Gold, Label, Purpose, Queue, Task
 from annotation.sharing import share_tasks
+from annotation.suggestions.protection import was_suggested
 from workspace.errors import Conflict, Refused
 from workspace.models import User
 from workspace.shapes import Id
@@ -57,6 +58,8 @@ def make_gold(queue: Queue, new: NewGold) -> Gold:
     label = ranked_labels(queue.project).filter(pk=new.label, kind=queue.kind).first()
     if label is None:
         raise Refused("Only an accepted label of this queue's kind can be a known answer.", field="label")
+    if was_suggested(queue.kind, label):
+        raise Refused("A model's suggestion was shown for this task, so choose another.", field="label")
     task = queue.tasks.filter(recording=label.recording_id, clip=label.clip_id).first() or _new_task(
         queue, label
     )

@@ -91,6 +91,7 @@ def store_labels(
                         else now + timedelta(microseconds=position),
                         submitted_at=each.annotation.submitted_at or now,
                         active_ms=each.active_ms,
+                        suggestion_shown=each.annotation.suggestion_shown,
                         model_made=each.annotation.model_made,
                         imported_basis=each.basis,
                     )
@@ -98,6 +99,8 @@ def store_labels(
         _store_abstracts(recording, labels[0].abstracts)
     Label.objects.filter(pk__in=superseded).update(current=False, independent=False)
     Label.objects.bulk_create(rows)
+    if suggested := {row.recording_id for row in rows if row.suggestion_shown}:
+        Recording.objects.filter(pk__in=suggested).update(had_suggestions=True)
     settled.update(row.pk for row in rows)
     return rows
 
@@ -122,7 +125,8 @@ def _is_same(label: Label, incoming: Incoming) -> bool:
     annotation = incoming.annotation
     if label.content != incoming.content or label.model_made != annotation.model_made:
         return False
-    return not _is_the_files(label) or status_in_bundle(label) == annotation.status
+    stored = status_in_bundle(label), label.suggestion_shown
+    return not _is_the_files(label) or stored == (annotation.status, annotation.suggestion_shown)
 
 
 def _is_the_files(label: Label) -> bool:

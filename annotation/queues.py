@@ -14,6 +14,7 @@ from annotation.kinds.registry import KINDS, kind_named, require_right_answer
 from annotation.models import Guidelines, Label, Queue, Status
 from annotation.pools import kept_apart, pool_of
 from annotation.sharing import follow_pool, share_tasks
+from annotation.suggestions.stored import refresh_suggestions
 from annotation.tasks import add_tasks
 from corpus.selection import Filters, require_clips, select
 from workspace.errors import Conflict, Refused
@@ -168,3 +169,4 @@ def _set_overlap(queue: Queue, overlap: int | None) -> None:
         share_tasks(queue, afresh=True)
     else:
         queue.tasks.filter(shared=True).update(reopened=True)
+    refresh_suggestions(queue.project.queues.filter(kind=queue.kind))

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from annotation.kinds.registry import KINDS
-from annotation.models import HAS_ROOM, Assignment, Purpose, Queue, Status, Task
+from annotation.models import HAS_ROOM, PLACED, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
 from workspace.database import Compiled, go_alone
 from workspace.models import User
@@ -59,7 +59,14 @@ def next_task(queue: Queue, user: User) -> int | None:
     if KINDS[queue.kind].whole_recording:
         go_alone()
         return next_in_share(queue, user)
+    if queue.by_doubt and (task := _by_place(queue.pk, user.pk)):
+        return task
     return (_any_task if queue.scattered else _in_order)(queue.pk, user.pk) or _passed_over(queue.pk, user.pk)
+
+
+def _by_place(queue: int, user: int) -> int | None:
+    furthest = _furthest_place.value(queue, user) or 0
+    return _reopened_place.value(queue, user, furthest) or _next_place.value(queue, user, furthest)
 
 
 def _in_order(queue: int, user: int) -> int | None:
@@ -111,6 +118,27 @@ def _reopened_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[in
 @Compiled
 def _first_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(pk__gt=task)[:1]
+
+
+@Compiled
+def place_of(task: int) -> QuerySet[Task, tuple[int | None]]:
+    return Task.objects.filter(pk=task).values_list("place")
+
+
+@Compiled
+def _furthest_place(queue: int, user: int) -> QuerySet[Assignment, tuple[int | None]]:
+    theirs = Assignment.objects.filter(PLACED, queue=queue, user=user)
+    return theirs.order_by("-place").values_list("place")[:1]
+
+
+@Compiled
+def _reopened_place(queue: int, user: int, place: int) -> QuerySet[Task, tuple[int]]:
+    return _claimable(queue, user).filter(PLACED, reopened=True, place__lt=place).order_by("place")[:1]
+
+
+@Compiled
+def _next_place(queue: int, user: int, place: int) -> QuerySet[Task, tuple[int]]:
+    return _claimable(queue, user).filter(PLACED, place__gt=place).order_by("place")[:1]
 
 
 @Compiled

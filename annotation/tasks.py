@@ -10,6 +10,7 @@ from annotation.follow_on import bases, follow_corrections
 from annotation.kinds.registry import KINDS
 from annotation.models import Queue, Task
 from annotation.sharing import share_tasks
+from annotation.suggestions.stored import refresh_suggestions
 from corpus.live import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
@@ -71,6 +72,9 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         basis = bases(project, kind.name)
         new = [subject for subject in new if subject[0] in basis]
     if not new:
+        # A transcript or its paragraphs may have been replaced.
+        if kind.whole_recording:
+            _ask_for_suggestions(queue)
         return
     shared = _draw_sample(queue, names, queued, new)
     Task.objects.bulk_create(
@@ -85,6 +89,12 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         for subject in new
     )
     share_tasks(queue)
+    _ask_for_suggestions(queue)
+
+
+def _ask_for_suggestions(queue: Queue) -> None:
+    if queue.suggests or queue.by_doubt:
+        refresh_suggestions(Queue.objects.filter(pk=queue.pk))
 
 
 def _draw_sample(

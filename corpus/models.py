@@ -44,6 +44,8 @@ class Recording(models.Model):
     """Empty while there is nothing to play."""
     source_file = models.TextField(blank=True)
     """The file that it was read from, by which files of one name in different folders are told apart."""
+    had_suggestions = models.BooleanField(default=False)
+    """An annotator was shown a model's suggestion for it, so it is in `train` under every split plan."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

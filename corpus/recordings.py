@@ -130,7 +130,9 @@ def update_details(stored: Recording, incoming: Recording) -> bool:
 
 
 def save_details(recording: Recording) -> None:
-    recording.save()
+    # An annotator may have been shown a suggestion since the row was read.
+    kept = ("id", "had_suggestions")
+    recording.save(update_fields=[each.name for each in Recording._meta.fields if each.name not in kept])
     RecordingWords.objects.filter(recording=recording).update(**_detail_words(recording))
 
 

@@ -44,10 +44,12 @@ def place_recordings(
     plan = project.split_plans.last() or start_plan(project, first_rule or SplitRule())
     rule = msgspec.convert(plan.rule, SplitRule)
     stored = cast(dict[int, Split], dict(plan.placements.values_list("recording_id", "split")))
-    rows = project.recordings.values_list("id", "key", "group", "fingerprint", "declared_split")
+    rows = project.recordings.values_list(
+        "id", "key", "group", "fingerprint", "declared_split", "had_suggestions"
+    )
     candidates = {
-        pk: Candidate(key, group, fingerprint, cast(Split, declared) or None, stored.get(pk))
-        for pk, key, group, fingerprint, declared in rows
+        pk: Candidate(key, group, fingerprint, cast(Split, declared) or None, stored.get(pk), suggested)
+        for pk, key, group, fingerprint, declared, suggested in rows
     }
     wanted = {candidates[pk].key: pk for pk in recording_ids}
     new = {wanted[key]: split for key, split in place(list(candidates.values()), wanted, rule).items()}

@@ -42,6 +42,7 @@ class Candidate(NamedTuple):
     fingerprint: str
     declared: Split | None
     stored: Split | None
+    had_suggestions: bool = False
 
 
 def place(recordings: Sequence[Candidate], wanted: Collection[str], rule: SplitRule) -> dict[str, Split]:
@@ -90,10 +91,17 @@ def _settled_split(family: list[Candidate], rule: SplitRule) -> Split | None:
     """The split that is stored for the family or declared for it, if there is one."""
     stored_groups = {each.group for each in family if each.stored and each.group and rule.group_by == "group"}
     claims: defaultdict[Split, list[str]] = defaultdict(list)
+    # Labels that lean on a model would flatter it, so they are never scored against.
+    use_declared = rule.use_declared and not any(each.had_suggestions for each in family)
     for each in family:
-        is_new_group = each.group not in stored_groups
-        if split := each.stored or (each.declared if rule.use_declared and is_new_group else None):
+        declared = each.declared if use_declared and each.group not in stored_groups else None
+        if split := "train" if each.had_suggestions else each.stored or declared:
             claims[split].append(each.key)
+        if each.had_suggestions and each.stored not in (None, "train"):
+            raise Conflict(
+                f"{each.key} is in {each.stored}, but has labels that were made with suggestions. "
+                "Start a new split plan, which will put it in train."
+            )
     if len(claims) > 1:
         sides = "; ".join(f"{listed(sorted(claims[split]), most=3)} in {split}" for split in sorted(claims))
         raise Conflict(

@@ -54,6 +54,7 @@ class Annotation(Struct, omit_defaults=True, kw_only=True, tag_field="task"):
     submitted_at: datetime | None = None
     active_ms: int = 0
     model_made: bool = False
+    suggestion_shown: bool = False
     status: Standing = "accepted"
     after_review: bool = False
     """It was edited by a reviewer or reworked on their feedback, so agreement leaves it out."""

@@ -14,6 +14,7 @@ from annotation.releases.stored import NewRelease, start_release
 from earmark.demo_live import go_live
 from earmark.demo_pay import show_pay
 from earmark.demo_quality import show_quality
+from models_bench.suggestions.choice import SuggestionSettings, set_suggestions
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
 from workspace.people import add_member
@@ -31,11 +32,17 @@ CHAPTER_ANNOTATOR = "model-c"
 # Starts with practice and the qualification round.
 NEWCOMER = "demo-newcomer"
 
+# These seeds leave out of the agreement samples just the tasks that a visitor is to get suggestions on.
 QUEUES = [
-    NewQueue(kind="summary", overlap=3),
-    NewQueue(kind="paragraphs", sample=1, pool=["model-a", "model-b"]),
+    NewQueue(kind="summary", overlap=3, sample=0.85, seed=2596),
+    NewQueue(kind="paragraphs", sample=0.8, seed=1, pool=["model-a", "model-b"]),
     NewQueue(kind="chapters", sample=1, pool=["model-c", "model-d"]),
 ]
+# Baselines, so that the demo needs no training.
+SUGGESTIONS = {
+    "summary": SuggestionSettings(model="textrank"),
+    "paragraphs": SuggestionSettings(model="tfidf", segmenter="even"),
+}
 
 
 @transaction.atomic
@@ -77,6 +84,8 @@ def _load_project() -> Project:
     show_quality(project, reviewer)
     _open_the_video(project)
     go_live(project)
+    for kind, settings in SUGGESTIONS.items():
+        set_suggestions(project.queues.get(kind=kind), settings, None)
     start_release(project, NewRelease(note="Model-written and model-labelled"))
     return project
 

@@ -77,20 +77,25 @@ Labelled = dict[int, dict[str, SummaryFigures]]
 
 def report(labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> SummaryReport:
     labelled: Labelled = {}
+    unaided: Labelled = {}
     recordings: dict[int, str] = {}
     every_figures = msgspec.convert([label.figures for label in labels], list[SummaryFigures])
-    for (recording, clip_id, annotator, _), figures in zip(labels, every_figures, strict=True):
+    for (recording, clip_id, annotator, _, suggestion_shown), figures in zip(
+        labels, every_figures, strict=True
+    ):
         assert clip_id is not None
         # Someone who labelled a clip in two queues is one rater, by their later label.
         labelled.setdefault(clip_id, {})[annotator] = figures
+        if not suggestion_shown:
+            unaided.setdefault(clip_id, {})[annotator] = figures
         recordings[clip_id] = recording
 
     shared = {}
-    for clip_id in sorted(labelled, key=lambda clip_id: (recordings[clip_id], clips[clip_id].number)):
+    for clip_id in sorted(unaided, key=lambda clip_id: (recordings[clip_id], clips[clip_id].number)):
         count = bins.bin_count(clips[clip_id].duration_ms)
-        if len(labelled[clip_id]) > 1 and count:
+        if len(unaided[clip_id]) > 1 and count:
             marks = {
-                who: frozenset(n for n in each.bins if n < count) for who, each in labelled[clip_id].items()
+                who: frozenset(n for n in each.bins if n < count) for who, each in unaided[clip_id].items()
             }
             shared[clip_id] = bins.SharedClip(recordings[clip_id], count, marks)
 
@@ -101,7 +106,7 @@ def report(labels: Sequence[Measured], clips: dict[int, ClipFacts]) -> SummaryRe
             clip=clips[clip_id].number,
             raters=len(clip.marks),
             agreement=bins.observed_agreement(clip),
-            chitchat_votes=sum(each.chitchat for each in labelled[clip_id].values()),
+            chitchat_votes=sum(each.chitchat for each in unaided[clip_id].values()),
         )
         for clip_id, clip in shared.items()
     ]

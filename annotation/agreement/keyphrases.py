@@ -99,10 +99,13 @@ Labelled = dict[str, dict[str, SegmentsFigures]]
 
 def report(labels: Sequence[Measured]) -> SegmentsReport:
     labelled: Labelled = {}
+    unaided: Labelled = {}
     every_figures = msgspec.convert([label.figures for label in labels], list[SegmentsFigures])
     for label, figures in zip(labels, every_figures, strict=True):
         labelled.setdefault(label.recording, {})[label.annotator] = figures
-    shared = {key: labelled[key] for key in sorted(labelled) if len(labelled[key]) > 1}
+        if not label.suggestion_shown:
+            unaided.setdefault(label.recording, {})[label.annotator] = figures
+    shared = {key: unaided[key] for key in sorted(unaided) if len(unaided[key]) > 1}
     few = len(shared) < LEAST_RECORDINGS
     by_recording = {key: list(_tallies(key, people, by_segment=few)) for key, people in shared.items()}
     tallies = [tally for own in by_recording.values() for tally in own]

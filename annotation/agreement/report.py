@@ -25,7 +25,10 @@ def agreement_report(project: Project, kind_name: str, queue: Queue | None = Non
 
     def measure() -> Struct:
         rows = list(
-            map(Measured._make, labels.values_list("recording__key", "clip_id", "annotator", "figures"))
+            map(
+                Measured._make,
+                labels.values_list("recording__key", "clip_id", "annotator", "figures", "suggestion_shown"),
+            )
         )
         clips = Clip.objects.filter(recording__project=project).values_list("id", *ClipFacts._fields)
         return kind.agreement(

@@ -87,6 +87,8 @@ class AssignmentBody(TaskBody):
     active_ms: int
     rules: dict[str, Any]
     guideline_version: int
+    suggests: bool
+    """Whether the queue has suggestions on. It is the same for all of its tasks."""
 
 
 def assignment_body(assignment: Assignment) -> AssignmentBody:
@@ -108,6 +110,7 @@ def assignment_body(assignment: Assignment) -> AssignmentBody:
         active_ms=assignment.reported_ms,
         rules=queue.rules,
         guideline_version=queue.guideline_version,
+        suggests=queue.suggests,
     )
 
 

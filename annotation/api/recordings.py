@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.erasure import Erasing, erase_recording
+from annotation.suggestions.stored import refresh_suggestions
 from annotation.tasks import fill_queues
 from corpus.api import RecordingEndpoint, RecordingSerializer
 from corpus.details import DetailChanges, edit_details
@@ -51,4 +52,5 @@ class ActiveSplitPlan(Endpoint):
         start_plan(project, self.body(SplitRule))
         # Recordings that a conflict of splits was holding back may be free to join now.
         fill_queues(project.queues.all())
+        refresh_suggestions(project.queues.all(), self.caller)
         return Response(plan_state(project), status=201)

@@ -49,16 +49,20 @@ def pairs_in(scope: Scope, measure: Measure) -> KeptPairs:
 
 def _pairs(labels: QuerySet[Label], measure: Measure, people: dict[str, int]) -> Iterator[tuple[object, ...]]:
     tasks: defaultdict[tuple[int, int], dict[int, Rating]] = defaultdict(dict)
-    rows = labels.order_by("first_stored_at", "id").values_list(
-        *(
-            "recording_id",
-            "clip_id",
-            "annotator",
-            "submitted_at",
-            "assignment__queue_id",
-            "guideline_version",
-        ),
-        *("figures", "clip__duration_ms"),
+    rows = (
+        labels.filter(suggestion_shown=False)
+        .order_by("first_stored_at", "id")
+        .values_list(
+            *(
+                "recording_id",
+                "clip_id",
+                "annotator",
+                "submitted_at",
+                "assignment__queue_id",
+                "guideline_version",
+            ),
+            *("figures", "clip__duration_ms"),
+        )
     )
     for recording, clip, name, at, queue, version, figures, duration_ms in rows.iterator():
         guidelines = (queue, version) if queue and version else (0, 0)

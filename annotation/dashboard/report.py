@@ -12,6 +12,7 @@ from annotation.dashboard.flags import Flag, flags_of
 from annotation.dashboard.pace import DayCount, QueuePace, daily_labels, paces_in
 from annotation.dashboard.people import PersonFigures, people_figures
 from annotation.dashboard.scope import Scope
+from annotation.dashboard.suggestions import SuggestionEffects, suggestion_effects
 from annotation.kinds.registry import kind_named
 from workspace.errors import NotFound
 from workspace.models import Project
@@ -44,6 +45,7 @@ class Dashboard(Struct):
     people: list[PersonFigures]
     """Those who are flagged first, and then those who agree least with the others."""
     agreement: AgreementTrends | None
+    suggestions: SuggestionEffects | None
     width: float
     more_shared_tasks: int | None
     """How many more would narrow the interval of `agreement.overall` to `width`. Null if too few are in."""
@@ -76,6 +78,7 @@ def dashboard_of(scope: Scope, width: float) -> Dashboard:
         days=daily_labels(scope),
         people=sorted(people_figures(scope), key=urgency),
         agreement=agreement,
+        suggestions=suggestion_effects(scope),
         width=width,
         more_shared_tasks=tasks_to_narrow(agreement.overall, agreement.shared_tasks, width)
         if agreement

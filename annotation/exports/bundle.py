@@ -48,6 +48,7 @@ def _annotation(label: Label, clip_seconds: int) -> AnyAnnotation:
         submitted_at=label.submitted_at,
         active_ms=label.active_ms,
         model_made=label.model_made,
+        suggestion_shown=label.suggestion_shown,
         status=status_in_bundle(label),
         after_review=not (label.independent or label.adjudicated),
     )

@@ -36,6 +36,7 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
         "model_made",
         "submitted_at",
         "active_seconds",
+        "suggestion_shown",
     ]
     yield from csv_file(header)
     for _, transcript, labels in contents(project, accepted, [kind.name], options.replace_speakers, progress):
@@ -45,6 +46,7 @@ def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET
                 label.annotator if options.real_names else pseudonyms[label.annotator],
                 *structs.astuple(row),
                 *(label.model_made, label.submitted_at.isoformat(timespec="seconds"), label.active_ms / 1000),
+                label.suggestion_shown,
             ]
             for label in sorted(labels, key=lambda label: vars(label)["clip_number"] or 0)
             for row in kind.csv_rows(

@@ -76,6 +76,8 @@ class Measured(NamedTuple):
     clip_id: int | None
     annotator: str
     figures: Any
+    suggestion_shown: bool = False
+    """Such a label counts in statistics, but not in agreement."""
 
 
 class ClipFacts(NamedTuple):
@@ -101,6 +103,7 @@ class Accepted(NamedTuple, Generic[LabelShape]):
     guidelines: tuple[int, int] | None
     """Its queue's id and the version that its author saw. None for an imported or an adjudicated label."""
     adjudicated: bool = False
+    suggestion_shown: bool = False
 
 
 class ReleasedClip(NamedTuple):
@@ -164,6 +167,10 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     def findings(self, label: LabelShape, material: Material, rules: RulesShape) -> list[Finding]:
         """The rules that unfinished work breaks, where the browser cannot tell by itself."""
         return []
+
+    def suggested(self, label: LabelShape, material: Material, rules: RulesShape) -> LabelShape:
+        """What to offer an annotator, given all that a model proposes, best first."""
+        return label
 
     def phrases(self, label: LabelShape) -> list[str]:
         return []

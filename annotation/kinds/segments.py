@@ -33,6 +33,7 @@ from workspace.wording import counted
 
 LONGEST_PHRASE = 200
 MOST_PHRASES = 50
+SUGGESTED_PHRASES = 3
 
 Severity = Literal["block", "warn", "off"]
 HasPhrase = Annotated[Severity, Meta(title="Every segment has a phrase or is off-topic")]
@@ -115,6 +116,20 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
                 number = [segment.first for segment in tidy.segments].index(finding.segment) + 1
                 raise Refused(f"{self.noun.capitalize()} {number}: {finding.message}", field="segments")
         return tidy
+
+    def suggested(self, label: SegmentsLabel, material: Material, rules: RulesShape) -> SegmentsLabel:
+        """Phrases that a rule blocks are dropped, and those that one warns of go last."""
+        levels = {
+            (each.segment, each.phrase): each.level
+            for each in sorted(self.findings(label, material, rules), key=lambda each: each.level == "block")
+        }
+
+        def best(segment: Segment) -> tuple[str, ...]:
+            allowed = [each for each in segment.keyphrases if levels.get((segment.first, each)) != "block"]
+            allowed.sort(key=lambda each: (segment.first, each) in levels)
+            return tuple(allowed[:SUGGESTED_PHRASES])
+
+        return SegmentsLabel(tuple(Segment(each.first, best(self._tidy(each))) for each in label.segments))
 
     def phrases(self, label: SegmentsLabel) -> list[str]:
         return [phrase for segment in label.segments for phrase in segment.keyphrases]
@@ -199,6 +214,7 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
                             LabelledSegment(a, b, list(phrases), off)
                             for a, b, phrases, off in overlapping(theirs, segment)
                         ],
+                        each.suggestion_shown,
                     )
                     for each, theirs in everyones
                 ],

@@ -96,6 +96,21 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
             raise Refused(f"The abstract is longer than {LONGEST_ABSTRACT:,} characters.", field="abstract")
         return SummaryLabel(tuple(sorted(picks)), abstract)
 
+    def suggested(self, label: SummaryLabel, material: Material, rules: SummaryRules) -> SummaryLabel:
+        """The best utterances that fit, until the extract has its advised length."""
+        if label.chitchat and rules.allow_chitchat:
+            return SummaryLabel(chitchat=True)
+        lengths = {utterance.index: utterance.word_count for utterance in material.utterances}
+        picks: list[int] = []
+        words = 0
+        for position in label.extract:
+            if len(picks) < rules.min_picks or words + lengths[position] <= rules.advised_max_words:
+                picks.append(position)
+                words += lengths[position]
+            if words >= rules.advised_min_words and len(picks) >= rules.min_picks:
+                break
+        return SummaryLabel(tuple(sorted(picks)))
+
     def figures(self, label: SummaryLabel, material: Material) -> extracts.SummaryFigures:
         picks = set(label.extract)
         picked = [utterance for utterance in material.utterances if utterance.index in picks]
@@ -189,9 +204,18 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
         self, releasing: Releasing, labels: Sequence[Accepted[SummaryLabel]]
     ) -> Iterator[SummaryRow]:
         by_clip = defaultdict(list)
-        for clip_number, pseudonym, model_made, label, *_ in labels:
-            row = SummaryLabelRow(pseudonym, list(label.extract), label.abstract, label.chitchat, model_made)
-            by_clip[clip_number].append(row)
+        for each in labels:
+            label = each.label
+            by_clip[each.clip].append(
+                SummaryLabelRow(
+                    each.pseudonym,
+                    list(label.extract),
+                    label.abstract,
+                    label.chitchat,
+                    each.model_made,
+                    each.suggestion_shown,
+                )
+            )
         releasing.chitchat_clips += sorted(
             n for n, rows in by_clip.items() if n is not None and rows[0].chitchat
         )

@@ -16,6 +16,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Task',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('shared', models.BooleanField()),
+                ('overlap', models.PositiveIntegerField()),
+                ('taken', models.PositiveIntegerField(default=0)),
+                ('labelled', models.PositiveIntegerField(default=0)),
+                ('reopened', models.BooleanField(default=False)),
+                ('set_aside', models.BooleanField(default=False)),
+                ('is_gold', models.BooleanField(default=False)),
+                ('place', models.BigIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Assignment',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -29,6 +43,7 @@ class Migration(migrations.Migration):
                 ('active_ms', models.BigIntegerField(default=0)),
                 ('reported_ms', models.BigIntegerField(default=0)),
                 ('clock_mark_ms', models.BigIntegerField(default=0)),
+                ('place', models.BigIntegerField(null=True)),
                 ('skip_reason', models.CharField(blank=True, choices=[('media', 'The media does not play'), ('transcript', 'The transcript is unusable'), ('language', 'Another language'), ('unsure', 'Unsure how to label it'), ('other', 'Another reason')], max_length=20)),
                 ('skip_note', models.TextField(blank=True)),
                 ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to=settings.AUTH_USER_MODEL)),
@@ -147,12 +162,34 @@ class Migration(migrations.Migration):
                 ('scattered', models.BooleanField(default=False)),
                 ('screened', models.BooleanField(default=False)),
                 ('pass_score', models.FloatField(null=True)),
+                ('suggests', models.BooleanField(default=False)),
+                ('by_doubt', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('pool', models.ManyToManyField(related_name='pooled_queues', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='queues', to='workspace.project')),
             ],
             options={
                 'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Offer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('content', models.JSONField()),
+                ('figures', models.JSONField()),
+                ('made_by', models.CharField(max_length=200)),
+                ('edition', models.CharField(max_length=100)),
+                ('kind', models.CharField(max_length=30)),
+                ('shown', models.BooleanField()),
+                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('clip', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='corpus.clip')),
+                ('recording', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='offers', to='corpus.recording')),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('queue', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='offers', to='annotation.queue')),
+            ],
+            options={
+                'abstract': False,
             },
         ),
         migrations.CreateModel(
@@ -304,21 +341,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='Task',
+            name='Suggester',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shared', models.BooleanField()),
-                ('overlap', models.PositiveIntegerField()),
-                ('taken', models.PositiveIntegerField(default=0)),
-                ('labelled', models.PositiveIntegerField(default=0)),
-                ('reopened', models.BooleanField(default=False)),
-                ('set_aside', models.BooleanField(default=False)),
-                ('is_gold', models.BooleanField(default=False)),
-                ('basis', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.label')),
-                ('clip', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.clip')),
-                ('queue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='annotation.queue')),
-                ('recording', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.recording')),
+                ('model', models.JSONField(null=True)),
+                ('segmenter', models.JSONField(null=True)),
+                ('control_share', models.FloatField()),
+                ('second_share', models.FloatField()),
+                ('made_by', models.CharField(blank=True, max_length=200)),
+                ('stale', models.BooleanField(default=True)),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='suggester', to='workspace.job')),
+                ('queue', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='suggester', to='annotation.queue')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Suggestion',
+            fields=[
+                ('content', models.JSONField()),
+                ('figures', models.JSONField()),
+                ('made_by', models.CharField(max_length=200)),
+                ('edition', models.CharField(max_length=100)),
+                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='suggestion', serialize=False, to='annotation.task')),
+                ('doubt', models.FloatField(null=True)),
+                ('chitchat', models.FloatField(null=True)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='basis',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.label'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='clip',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.clip'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='queue',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='annotation.queue'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='recording',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.recording'),
         ),
         migrations.CreateModel(
             name='Share',
@@ -409,6 +478,14 @@ class Migration(migrations.Migration):
             model_name='task',
             index=models.Index(condition=models.Q(('is_gold', False), ('set_aside', False), ('taken__lt', models.F('overlap')), ('reopened', True)), fields=['queue', 'id'], name='reopened_tasks'),
         ),
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(condition=models.Q(('is_gold', False), ('set_aside', False), ('taken__lt', models.F('overlap')), ('place__isnull', False)), fields=['queue', 'place'], name='placed_tasks'),
+        ),
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(condition=models.Q(('is_gold', False), ('set_aside', False), ('taken__lt', models.F('overlap')), ('place__isnull', False), ('reopened', True)), fields=['queue', 'place'], name='reopened_places'),
+        ),
         migrations.AddConstraint(
             model_name='task',
             constraint=models.UniqueConstraint(fields=('queue', 'clip'), name='one_task_a_clip'),
@@ -432,6 +509,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='assignment',
             index=models.Index(fields=['user', 'queue', 'task'], name='how_far_a_person_is'),
+        ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(condition=models.Q(('place__isnull', False)), fields=['user', 'queue', 'place'], name='furthest_place'),
         ),
         migrations.AddIndex(
             model_name='assignment',

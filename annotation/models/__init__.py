@@ -4,3 +4,4 @@ from annotation.models.pay import *
 from annotation.models.previews import *
 from annotation.models.quality import *
 from annotation.models.releases import *
+from annotation.models.suggestions import *

@@ -40,6 +40,9 @@ class Queue(models.Model):
     """Whether people need an `Admission` before they get work."""
     pass_score = models.FloatField(null=True)
     """The mean score in the qualification round that admits a person. None leaves it to a lead."""
+    suggests = models.BooleanField(default=False)
+    by_doubt = models.BooleanField(default=False)
+    """Tasks go out by their `place`."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -57,6 +60,7 @@ class Guidelines(models.Model):
 
 
 HAS_ROOM = Q(taken__lt=F("overlap"), set_aside=False, is_gold=False)
+PLACED = Q(place__isnull=False)
 
 
 class Task(models.Model):
@@ -77,6 +81,8 @@ class Task(models.Model):
     set_aside = models.BooleanField(default=False)
     is_gold = models.BooleanField(default=False)
     """It has a known answer, and takes no more work. If it is in the queue for that alone, `overlap` is 0."""
+    place = models.BigIntegerField(null=True)
+    """Its turn, where the queue is ordered by a model's doubt."""
 
     class Meta:
         constraints = [
@@ -91,6 +97,12 @@ class Task(models.Model):
             models.Index(fields=["queue", "id"], condition=HAS_ROOM, name="tasks_with_room"),
             models.Index(
                 fields=["queue", "id"], condition=HAS_ROOM & Q(reopened=True), name="reopened_tasks"
+            ),
+            models.Index(fields=["queue", "place"], condition=HAS_ROOM & PLACED, name="placed_tasks"),
+            models.Index(
+                fields=["queue", "place"],
+                condition=HAS_ROOM & PLACED & Q(reopened=True),
+                name="reopened_places",
             ),
         ]
 
@@ -158,6 +170,8 @@ class Assignment(models.Model):
     """The highest running total that a client has sent. `active_ms` is as much of it as could be counted."""
     clock_mark_ms = models.BigIntegerField(default=0)
     """Its person's active time when it was claimed, less the idling since. See `annotation.pay.ledger`."""
+    place = models.BigIntegerField(null=True)
+    """Its task's, when it was claimed."""
     skip_reason = models.CharField(max_length=20, choices=SkipReason, blank=True)
     skip_note = models.TextField(blank=True)
 
@@ -165,6 +179,7 @@ class Assignment(models.Model):
         constraints = [models.UniqueConstraint(fields=["task", "user"], name="one_assignment_a_person")]
         indexes = [
             models.Index(fields=["user", "queue", "task"], name="how_far_a_person_is"),
+            models.Index(fields=["user", "queue", "place"], condition=PLACED, name="furthest_place"),
             models.Index(fields=["queue", "status", "user"], name="assignments_by_status"),
         ]
 

@@ -50,7 +50,7 @@ def accepted_work(project: Project) -> tuple[Labels, Abstracts]:
         *NAMING,
         *("recording_id", "clip_id", "model_made", "content", "figures", "imported_basis"),
         *("assignment__task__basis__content", "assignment__queue", "guideline_version"),
-        *("independent", "adjudicated"),
+        *("independent", "adjudicated", "suggestion_shown"),
         named=True,
     )
     changed = independent_labels(project).filter(current=False).values_list(*NAMING, "figures")
@@ -74,6 +74,7 @@ def accepted_work(project: Project) -> tuple[Labels, Abstracts]:
                 else as_submitted.get(row[: len(NAMING)]),
                 guidelines=queue and (queue, row.guideline_version),
                 adjudicated=row.adjudicated,
+                suggestion_shown=row.suggestion_shown,
             )
         )
     for (recording, name), some in labels.items():

@@ -160,6 +160,12 @@ def _work(work: Work) -> Iterator[str]:
         yield _table(["Annotator", "Labels made by a model"], by_model.items())
     else:
         yield "No label is marked as made by a model."
+    if suggested := sum(label.suggestion_shown for label in work.labels):
+        yield "### Suggestions"
+        yield (
+            f"A model's suggestion was shown for {suggested:,} of {counted(len(work.labels), 'label')}. Each "
+            "has `suggestion_shown` set, is in the train split, and is left out of agreement."
+        )
     yield "### Guidelines"
     if imported:
         yield f"The guidelines are not known for {counted(imported, 'imported label')}."

@@ -59,7 +59,7 @@ class Description:
         for kind in KINDS.values():
             if labels := self._labels[kind.name]:
                 measured = [
-                    Measured(key, each.clip_id, each.pseudonym, each.figures)
+                    Measured(key, each.clip_id, each.pseudonym, each.figures, each.suggestion_shown)
                     for key, each in labels
                     if each.figures is not None
                 ]

@@ -40,6 +40,8 @@ class SummaryLabelRow(Struct):
     abstract: str
     chitchat: bool
     model_made: bool
+    suggestion_shown: bool = False
+    """Its author saw a model's suggestion."""
 
 
 class SummaryRow(Struct):
@@ -79,6 +81,8 @@ class SegmentsLabelRow(Struct):
     model_made: bool
     segments: list[LabelledSegment]
     """Those of this person's segments that overlap the row's."""
+    suggestion_shown: bool = False
+    """Its author saw a model's suggestion."""
 
 
 class SegmentRow(Struct):

@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ('media_path', models.TextField(blank=True)),
                 ('media_kind', models.CharField(blank=True, choices=[('audio', 'Audio'), ('video', 'Video'), ('youtube', 'Youtube')], max_length=20)),
                 ('source_file', models.TextField(blank=True)),
+                ('had_suggestions', models.BooleanField(default=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='recordings', to='workspace.project')),
             ],

@@ -39,6 +39,7 @@ def annotation_draft(annotation: AnyAnnotation) -> DraftAnnotation:
         submitted_at=annotation.submitted_at,
         active_seconds=annotation.active_ms / 1000 or None,
         model_made=annotation.model_made or None,
+        suggestion_shown=annotation.suggestion_shown or None,
         status=None if annotation.status == "accepted" else annotation.status,
         after_review=annotation.after_review or None,
     )
@@ -67,6 +68,7 @@ def _annotation(draft: DraftAnnotation, transcript: Transcript) -> AnyAnnotation
         "submitted_at": draft.submitted_at and _in_utc(draft.submitted_at),
         "active_ms": max(0, milliseconds(draft.active_seconds)),
         "model_made": bool(draft.model_made),
+        "suggestion_shown": bool(draft.suggestion_shown),
         "status": (draft.status or "").strip().lower() or "accepted",
         "after_review": bool(draft.after_review),
     }

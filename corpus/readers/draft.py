@@ -41,6 +41,7 @@ class DraftAnnotation(Struct, omit_defaults=True):
     submitted_at: datetime | None = None
     active_seconds: float | None = None
     model_made: bool | None = None
+    suggestion_shown: bool | None = None
     status: str | None = None
     after_review: bool | None = None
     extract: list[int] | None = None

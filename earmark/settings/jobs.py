@@ -14,6 +14,7 @@ JOBS = {
     "recognise": ("models_bench.transcribing.recognise_job", "speech"),
     "score": ("models_bench.leaderboard.score_job", "scoring"),
     "previews": ("models_bench.previews.job.previews_job", "previews"),
+    "suggest": ("models_bench.suggestions.job.suggest_job", "previews"),
     "cascade": ("models_bench.cascade.jobs.cascade_job", "training"),
     "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "scoring"),
     "judge": ("models_bench.retraining.judging.judge_job", "scoring"),

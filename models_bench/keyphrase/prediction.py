@@ -40,7 +40,7 @@ def predict_keyphrases(
     passages = [
         passage
         for transcript in transcripts
-        for passage in _passages(transcript, _own_firsts(transcript, level) or next(proposed), level)
+        for passage in passages_of(transcript, _own_firsts(transcript, level) or next(proposed), level)
     ]
     for passage, phrases in zip(passages, extract(passages, progress), strict=True):
         yield KeyphrasePrediction(
@@ -59,16 +59,15 @@ def _own_firsts(transcript: Transcript, level: Level) -> list[int]:
 def _segment(
     system: str, transcripts: Sequence[Transcript], level: Level, progress: Progress
 ) -> list[list[int]]:
-    recordings = [
-        Recording(
-            id=each.id, language=each.language, utterances=list(map(ReleasedUtterance.of, each.utterances))
-        )
-        for each in transcripts
-    ]
-    return load_segmenter(system, level)(recordings, progress)
+    return load_segmenter(system, level)([recording_of(each) for each in transcripts], progress)
 
 
-def _passages(transcript: Transcript, firsts: list[int], level: Level) -> Iterator[Passage]:
+def recording_of(transcript: Transcript) -> Recording:
+    utterances = list(map(ReleasedUtterance.of, transcript.utterances))
+    return Recording(id=transcript.id, language=transcript.language, utterances=utterances)
+
+
+def passages_of(transcript: Transcript, firsts: list[int], level: Level) -> Iterator[Passage]:
     utterances = transcript.utterances
     whole = whole_recording(
         transcript.id, transcript.language, transcript.title, [u.text for u in utterances]

@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from annotation.releases.stored import require_ready
+from annotation.suggestions.stored import refresh_suggestions
 from models_bench.compare import Side, paired
 from models_bench.learning_curve import LearningCurve, learning_curve
 from models_bench.models import Outcome, RetrainingRule, Round, Run
@@ -31,6 +32,7 @@ def judge_job(job: Job, progress: Progress) -> dict[str, int]:
             found.save()
             if found.outcome == Outcome.TOOK_OVER:
                 RetrainingRule.objects.filter(pk=found.rule_id).update(current=found.run)
+                refresh_suggestions(job.project.queues.all(), job.started_by)
                 if found.score:
                     start_curve(found.run, job.started_by)
     return {"run": found.run.pk}

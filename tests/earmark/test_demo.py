@@ -60,6 +60,7 @@ def test_clips_remain_to_label_and_their_media_plays(visitors):
     annotator.get(f"{annotator.url}/projects/demo/")
     csrf = {"X-CSRFToken": annotator.cookies["csrftoken"]}
     assignment = annotator.call("post", f"queues/{queue['id']}/claim/", headers=csrf)
+    assert annotator.call("post", f"assignments/{assignment['id']}/suggestion/", headers=csrf)["suggestion"]
     piece = annotator.get(annotator.url + assignment["media"]["url"], headers={"Range": "bytes=0-99"})
     assert (piece.status_code, len(piece.content)) == (206, 100)
 

@@ -11,6 +11,7 @@ UNRECORDED = {
     "POST assignments/{id}/renew/",
     "POST assignments/{id}/skip/",
     "POST assignments/{id}/hand-back/",
+    "POST assignments/{id}/suggestion/",
     # A live feed, which calls every few seconds. Its start and end are recorded.
     "POST recordings/{id}/append/",
     # Playback, which asks for a piece at a time.
@@ -46,6 +47,7 @@ WORDING: dict[str, str | Callable[[Mapping[str, Any]], str]] = {
     "PUT address/": "asked to change their mail address",
     "DELETE tokens/{id}/": "revoked an API token",
     "PATCH queues/{id}/": _queue_change,
+    "PUT queues/{id}/suggestions/": "set the suggestions of {queue}",
     "DELETE queues/{id}/": "deleted {queue}",
     "POST queues/{id}/tasks/{task}/restore/": "offered a skipped task of {queue} again",
     "POST projects/{slug}/live/": "started a live recording",

@@ -48,6 +48,7 @@ def test_a_summary_is_a_row_under_the_pseudonym_that_a_release_gives(team):
         "model_made": "False",
         "submitted_at": "2026-03-01T10:00:00+00:00",
         "active_seconds": "12.5",
+        "suggestion_shown": "False",
     }
 
 

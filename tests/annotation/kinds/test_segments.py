@@ -222,7 +222,14 @@ def test_a_chapter_row_has_its_text_phrases_paragraphs_and_host_sentences(team, 
         "text": " ".join(LINES[:3]),
         "keyphrases": [{"text": "hiding things", "present": False}, {"text": "Layer Masks", "present": True}],
         "annotator": "annotator-1",
-        "labels": [{"annotator": "annotator-1", "model_made": False, "segments": [segment]}],
+        "labels": [
+            {
+                "annotator": "annotator-1",
+                "model_made": False,
+                "segments": [segment],
+                "suggestion_shown": False,
+            }
+        ],
         "paragraphs": [
             {"first": 0, "last": 0, "keyphrases": [], "off_topic": True},
             {

@@ -190,6 +190,7 @@ def transcripts(draw):
         "submitted_at": st.none() | st.datetimes(timezones=st.just(UTC)),
         "active_ms": st.integers(0, 10**7),
         "model_made": st.booleans(),
+        "suggestion_shown": st.booleans(),
     }
     abstracts = st.tuples(st.builds(AbstractSentence, names, positions, st.sampled_from([None, 0])))
     annotations = st.one_of(

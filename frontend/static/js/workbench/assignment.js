@@ -29,6 +29,7 @@ import { ApiError, api } from "../api.js";
  * @property {import("./feedback.js").Feedback[]} feedback Newest first.
  * @property {number} active_ms
  * @property {number} guideline_version
+ * @property {boolean} suggests
  */
 
 /** @typedef {Task & Claim} Assignment */

@@ -42,6 +42,8 @@ export class Desk {
   /** @type {ApiError | null} The last refusal, shown until the next change. */
   #refusal = null;
   #checked = false;
+  /** @type {import("../suggestions/bar.js").SuggestionBar | null} */
+  #suggestion = null;
 
   /**
    * @param {import("./main.js").Config} config
@@ -74,7 +76,8 @@ export class Desk {
       onConflict: (theirs) => this.#chooseDraft(theirs),
       onEndedElsewhere: () => this.#end("left"),
     });
-    this.#editor = kind.open({
+    /** @type {import("./kind.js").Context<any>} */
+    const context = {
       assignment,
       player,
       transcript: this.#transcript,
@@ -85,12 +88,20 @@ export class Desk {
         phrases: assignmentUrl(assignment.id, "phrases"),
       },
       signal: this.#open.signal,
-    });
+    };
+    this.#editor = kind.open(context);
     this.#mount();
     this.#listen();
     this.#show();
     this.#resume();
     if (this.#draft.wasSubmitting) this.#submit();
+    else if (assignment.suggests) this.#suggest(context);
+  }
+
+  /** @param {import("./kind.js").Context<any>} context */
+  async #suggest(context) {
+    const { offerSuggestion } = await import("../suggestions/bar.js");
+    this.#suggestion = await offerSuggestion(this.#assignment.id, context);
   }
 
   /**
@@ -190,7 +201,8 @@ export class Desk {
 
   #showKeys() {
     const { Label, ...others } = this.#shortcuts();
-    showKeys({ Label, ...this.#editor.ownKeys, ...others });
+    const suggested = this.#suggestion && { Suggestions: this.#suggestion.shortcuts };
+    showKeys({ Label, ...this.#editor.ownKeys, ...suggested, ...others });
   }
 
   /** @param {MouseEvent} event */
@@ -341,6 +353,7 @@ export class Desk {
 
   #show() {
     this.#editor.show(this.#draft.value, this.#problems());
+    this.#suggestion?.show();
     part("undo").toggleAttribute("disabled", !this.#history.canUndo);
     part("redo").toggleAttribute("disabled", !this.#history.canRedo);
     this.#showStatus();

@@ -1,0 +1,1 @@
+"""A model's answers, offered to annotators. `models_bench.suggestions` makes them."""

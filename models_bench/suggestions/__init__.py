@@ -1,0 +1,1 @@
+"""Has the runs that a lead chose make a queue's suggestions."""

@@ -1,0 +1,75 @@
+"""The runs and baselines that can make a kind's suggestions."""
+
+from typing import NamedTuple, cast
+
+from annotation.kinds.registry import KINDS
+from annotation.models import Queue
+from models_bench.models import Run
+from models_bench.previews.choice import usable_runs
+from models_bench.registry import BASELINES, trainable
+from models_bench.retraining.rules import current_run
+from models_bench.run_folder import LEVELS, Level
+from models_bench.systems import Board
+from workspace.models import Project
+
+CURRENT = "current"
+BASELINES_OFFERED = {
+    "summaries": ("longest", "lead", "textrank"),
+    "keyphrases": ("tfidf", "yake"),
+    "boundaries": ("even",),
+}
+MODELS_WITH_DOUBT = ("ranker",)
+
+Choice = int | str
+"""A run's id, a baseline's name, or `current` for the run that retraining keeps."""
+
+
+class Source(NamedTuple):
+    choice: Choice
+    name: str
+    run: Run | None = None
+
+    @property
+    def system(self) -> str:
+        return str(self.run.folder) if self.run else self.name
+
+    @property
+    def has_doubt(self) -> bool:
+        return self.run is not None and self.run.model in MODELS_WITH_DOUBT
+
+
+def boards_of(queue: Queue) -> dict[str, Board]:
+    """By the setting that each fills. A chapter queue takes only what was trained for chapters."""
+    table = KINDS[queue.kind].table
+    if table in LEVELS:
+        level = cast(Level, table)
+        return {"model": Board("keyphrases", level), "segmenter": Board("boundaries", level)}
+    return {"model": Board("summaries")} if table == "summaries" else {}
+
+
+def sources_for(project: Project, board: Board) -> list[Source]:
+    """The newest run first."""
+    runs = [run for run in usable_runs(project) if run.board == board and _picks(run)]
+    return [
+        *(Source(run.pk, run.name, run) for run in runs),
+        *(Source(name, name) for name in BASELINES_OFFERED[board.task]),
+    ]
+
+
+def resolve(project: Project, board: Board, choice: Choice | None) -> Source | None:
+    """None where nothing stands behind the choice now."""
+    if choice == CURRENT:
+        run = current_run(project, board.task, board.level)
+        choice = run and run.pk
+    return next((each for each in sources_for(project, board) if each.choice == choice), None)
+
+
+def described(source: Source, board: Board) -> str:
+    if source.run:
+        return f"{source.name}, on release {source.run.release.number}"
+    return f"{source.name}: {BASELINES[board.task][source.name].description.lower()}"
+
+
+def _picks(run: Run) -> bool:
+    """An abstract is always the annotator's own."""
+    return not trainable(run.model).package.endswith(".abstractive")
