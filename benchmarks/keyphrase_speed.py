@@ -34,8 +34,8 @@ from models_bench.run_folder import LEVELS
 from models_bench.seq2seq.model import NO_TARGET
 from models_bench.seq2seq.prompts import Prompts
 from models_bench.train import train
-from workspace.command import table
 from workspace.progress import QUIET
+from workspace.text_table import table
 
 
 class Took(Struct):

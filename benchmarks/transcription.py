@@ -23,7 +23,7 @@ from models_bench.metrics.word_errors import align, character_error_rate, spoken
 from models_bench.speech.recogniser import load_recogniser, model_files
 from models_bench.speech.sound import Sound, decoded
 from models_bench.speech.transcription import Transcriber
-from workspace.command import table
+from workspace.text_table import table
 
 ENGLISH = language("en")
 FIXTURES = Path(__file__).parent.parent / "fixtures"

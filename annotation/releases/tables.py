@@ -20,6 +20,8 @@ from corpus.transcript import SPLITS, Split
 BLOCK_BYTES = 2 * 1024 * 1024
 """Of JSON. Each block becomes one row group."""
 MOST_BLOCKS_WAITING = 2
+LONGEST_ROW_FOR_ARROW = 900_000
+"""In bytes. Arrow 27 cannot parse a row of about a megabyte, such as a very long recording's."""
 ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 # Arrow's own allocator would keep some 80 MB that it no longer needs.
@@ -92,10 +94,17 @@ class _SplitFiles:
     def write(self, block: bytearray) -> None:
         self._lines.write(block)
         self._hash.update(block)
+        self._parquet.write_table(self._as_table(block))
+
+    def _as_table(self, block: bytearray) -> pa.Table:
         whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
-        self._parquet.write_table(
-            pyarrow.json.read_json(pa.BufferReader(block), whole, self._parsing, MEMORY)
-        )
+        try:
+            return pyarrow.json.read_json(pa.BufferReader(block), whole, self._parsing, MEMORY)
+        except pa.ArrowInvalid:
+            if max(map(len, block.splitlines())) < LONGEST_ROW_FOR_ARROW:
+                raise
+        rows = msgspec.json.Decoder().decode_lines(block)
+        return pa.Table.from_pylist(rows, self._parsing.explicit_schema)
 
     def finish(self) -> dict[str, ReleasedFile]:
         self._parquet.close()

@@ -20,6 +20,7 @@ JOBS = {
     "judge": ("models_bench.retraining.judging.judge_job", "scoring"),
     "curve": ("models_bench.retraining.judging.curve_job", "training"),
     "train": ("models_bench.runs.train_job", "training"),
+    "sweep": ("models_bench.codes.sweeps.sweep_job", "training"),
 }
 # Every worker calls these every few seconds, to start the jobs that have come due.
 JOB_STARTERS = ["models_bench.retraining.rounds.tend"]

@@ -24,6 +24,7 @@ def build_tiny_encoder(folder):
     BertModel(config).save_pretrained(folder)
     return {
         "encoder": str(folder),
+        "topics_bias": 0,
         "filters": 8,
         "codes": 64,
         "decoder_layers": 1,

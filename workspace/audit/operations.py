@@ -71,6 +71,7 @@ WORDING: dict[str, str | Callable[[Mapping[str, Any]], str]] = {
     "POST runs/{id}/learning-curve/": "asked for the learning curve of {run}",
     "POST projects/{slug}/retraining/": "set a rule for retraining",
     "POST retraining/{id}/rounds/": "started a round of retraining",
+    "POST runs/{id}/sweeps/": "started a sweep of {run}",
     "POST jobs/{id}/retry/": "tried {job} again",
     "earmark user": "set the role of {membership}, and made a sign-in link and a token for them",
     "earmark ingest": "ingested files",

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotation.releases.differences import Differences, compare_releases
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
+from workspace.text_table import table
 from workspace.wording import counted, listed
 
 

@@ -7,8 +7,9 @@ from annotation.releases.stored import record_release
 from annotation.releases.write import ReleaseOptions, write_release
 from corpus.filter_options import add_filter_options, filters_from
 from corpus.transcript import SPLITS
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
 from workspace.projects import project_named
+from workspace.text_table import table
 
 
 class Command(EarmarkCommand):

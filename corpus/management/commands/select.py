@@ -4,8 +4,9 @@ from corpus.descriptions import measures_of
 from corpus.filter_options import add_filter_options, filters_from
 from corpus.histograms import histograms
 from corpus.selection import select, suggest_keywords
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
 from workspace.projects import project_named
+from workspace.text_table import table
 
 
 class Command(EarmarkCommand):

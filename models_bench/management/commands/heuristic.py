@@ -6,7 +6,8 @@ from django.core.management.base import CommandParser
 from corpus.readers import read_file
 from models_bench.setting_options import add_setting_options, settings_from
 from models_bench.tasks.hierarchies import load_builders
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
+from workspace.text_table import table
 
 
 class Command(EarmarkCommand):

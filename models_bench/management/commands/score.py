@@ -10,7 +10,8 @@ from models_bench.run_folder import LEVELS
 from models_bench.score import SCORINGS, score
 from models_bench.scorer import Scores
 from models_bench.tasks.task import percent
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
+from workspace.text_table import table
 from workspace.wording import counted
 
 

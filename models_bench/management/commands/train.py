@@ -8,7 +8,8 @@ from models_bench.registry import TRAINABLE
 from models_bench.run_folder import LEVELS
 from models_bench.setting_options import add_setting_options, settings_from
 from models_bench.train import train
-from workspace.command import EarmarkCommand, table
+from workspace.command import EarmarkCommand
+from workspace.text_table import table
 
 
 class Command(EarmarkCommand):

@@ -1,73 +1,67 @@
 """What the VQ-VAE trains and tunes on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Container
 from pathlib import Path
-from random import Random
-from typing import TypeVar
 
 from msgspec import Struct
 
-from annotation.releases.format import RecordingRow, read_manifest, read_table
-from models_bench.run_folder import SeenRecording, seen
-from models_bench.summarize.clips import LEAST_WORDS, Clip, labelled_clips
+from annotation.releases.format import read_table
+from corpus.transcript import SPLITS
+from models_bench.run_folder import SeenRecording
+from models_bench.summarize.clips import LEAST_WORDS, Clip, labelled_clips, sample_clips, selected_clips
 from models_bench.summarize.vqvae.settings import Settings
 from workspace.errors import Refused
 
-Example = TypeVar("Example")
-
 
 class TrainingText(Struct):
-    utterances: list[str]
-    """In a seeded order, so that the first few are a fair sample."""
+    clips: list[Clip]
+    """Of the release itself, in a seeded order. They have no labels."""
+    added_clips: list[Clip]
+    """Of the release that the setting `unlabelled` names."""
     recordings: list[SeenRecording]
     """All that were open to the sample, whether or not it drew from them."""
-    languages: set[str]
+    added_recordings: list[SeenRecording]
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[utterance.text for utterance in clip.candidates] for clip in self.clips + self.added_clips]
 
 
 def training_text(release: Path, settings: Settings, seed: int) -> TrainingText:
-    """The utterances of the train split's selected clips. No label is read."""
-    clip_seconds = read_manifest(release).clip_seconds
-    utterances: list[tuple[str, int]] = []
-    recordings, languages = [], set()
-    for recording in read_table(release, "recordings", "train", RecordingRow):
-        selected = set(recording.selected_clips)
-        utterances += (
-            (utterance.text, utterance.word_count)
-            for utterance in recording.utterances
-            if utterance.word_count >= LEAST_WORDS and utterance.start // clip_seconds in selected
-        )
-        recordings.append(seen(recording))
-        languages.add(recording.language)
-    if not utterances:
+    """The train split's selected clips, and any from another release. No label is read."""
+    clips, recordings = _training_clips(release, frozenset(), settings.training_words, seed)
+    if not clips:
         raise Refused(
             f"The release's train split has no utterance of {LEAST_WORDS} words or more; "
             "add recordings and release again."
         )
-    sample = _sample(utterances, lambda utterance: utterance[1], settings.training_words, seed)
-    return TrainingText([text for text, _ in sample], recordings, languages)
+    if settings.unlabelled is None:
+        return TrainingText(clips, [], recordings, [])
+    # The other release may hold a transcript that this one is tuned or tested on.
+    held = {
+        row.fingerprint for split in SPLITS for row in read_table(release, "recordings", split, SeenRecording)
+    }
+    added, more = _training_clips(Path(settings.unlabelled), held, settings.unlabelled_words, seed)
+    if not added:
+        raise Refused(
+            f"The train split of {settings.unlabelled} has no text to add to this release's.",
+            field="settings",
+        )
+    return TrainingText(clips, added, recordings, more)
+
+
+def _training_clips(
+    release: Path, left_out: Container[str], words: int | None, seed: int
+) -> tuple[list[Clip], list[SeenRecording]]:
+    everyone = read_table(release, "recordings", "train", SeenRecording)
+    recordings = [recording for recording in everyone if recording.fingerprint not in left_out]
+    kept = {recording.id for recording in recordings}
+    clips = (clip for clip in selected_clips(release, "train") if clip.recording in kept and clip.candidates)
+    return sample_clips(clips, words, seed), recordings
 
 
 def tuning_clips(release: Path, settings: Settings, seed: int) -> tuple[list[Clip], list[SeenRecording]]:
-    clips = _sample(
-        labelled_clips(release, "validation"),
-        lambda clip: sum(utterance.word_count for utterance in clip.candidates),
-        settings.tuning_words,
-        seed,
-    )
+    clips = sample_clips(labelled_clips(release, "validation"), settings.tuning_words, seed)
     used = {clip.recording for clip in clips}
-    recordings = read_table(release, "recordings", "validation", RecordingRow)
-    return clips, [seen(recording) for recording in recordings if recording.id in used]
-
-
-def _sample(
-    examples: Iterable[Example], count_words: Callable[[Example], int], words: int | None, seed: int
-) -> list[Example]:
-    """Shuffles, and stops at the example that brings the total to `words`."""
-    shuffled = list(examples)
-    Random(seed).shuffle(shuffled)
-    total = 0
-    for taken, example in enumerate(shuffled, start=1):
-        total += count_words(example)
-        if words is not None and total >= words:
-            return shuffled[:taken]
-    return shuffled
+    recordings = read_table(release, "recordings", "validation", SeenRecording)
+    return clips, [recording for recording in recordings if recording.id in used]

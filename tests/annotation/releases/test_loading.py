@@ -80,3 +80,14 @@ def test_rows_that_are_longer_than_a_block_are_all_there_in_order(team, released
     folder = released()
     file = pyarrow.parquet.ParquetFile(folder / "parquet/summaries-train.parquet")
     assert (file.num_row_groups, file.read().to_pylist()) == (9, rows(folder, "summaries", "train"))
+
+
+def test_a_recording_of_over_a_megabyte_is_released(team, released):
+    long = recording("a", clips=30, split="train")
+    for utterance in long["utterances"]:
+        utterance["text"] += " extraordinarily" * 250
+    team.ingest(long)
+    folder = released()
+    assert (folder / "recordings/train.jsonl").stat().st_size > 2**20
+    stored = pyarrow.parquet.read_table(folder / "parquet/recordings-train.parquet")
+    assert stored.to_pylist() == rows(folder, "recordings", "train")
