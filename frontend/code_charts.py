@@ -12,7 +12,7 @@ def usage_chart(usage: list[int]) -> SafeString:
     """The commonest first. In a large codebook a bar adds up several codes."""
     ranked, stride = sorted(usage, reverse=True), -(-len(usage) // MOST_BARS)
     starts, total = range(0, len(ranked), stride), sum(usage)
-    title = "Codes, the commonest first" + (f", {stride} to a bar" if stride > 1 else "")
+    title = "By rank" + (f", {stride} to a bar" if stride > 1 else "")
     chart = bare_chart("Bar", width=300, height=200, max_scale=5, x_title=title)
     labelled = -(-len(starts) // 8)
     chart.x_labels = ["" if bar % labelled else str(start + 1) for bar, start in enumerate(starts)]

@@ -73,6 +73,7 @@ def test_bad_predictions_are_refused_under_their_own_name(team, release, setting
     [
         ({"model": "lead"}, "lead"),
         ({"model": "vqvae", "settings": {"encoder": "/tmp"}}, "only `earmark train` takes a folder"),
+        ({"model": "vqvae", "settings": {"unlabelled": "/tmp"}}, "only `earmark train` takes a folder"),
         ({"model": "vqvae", "preset": "huge"}, "huge"),
         ({"model": "vqvae", "settings": {"step": 5}}, "step"),
         ({"model": "vqvae", "settings": {"steps": "many"}}, "steps"),
