@@ -4,9 +4,7 @@ The rows are written in bulk, from the figures of a few hundred generated labels
 """
 
 import argparse
-import os
 import random
-import tempfile
 import time
 from datetime import timedelta
 from decimal import Decimal
@@ -14,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import generated
+from benchmarks.scratch import scratch_home
 
 CLIPS_A_RECORDING, PEOPLE, DAYS, SHARED = 16, 30, 90, 0.2
 
@@ -116,16 +115,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=60_000)
     clips = parser.parse_args().clips
-    with tempfile.TemporaryDirectory() as folder:
-        # The caller's own settings could name a real database.
-        own = dict.fromkeys(["DATABASE_URL", "BROKER_URL", "STORAGE_URL", "PUBLIC_URL"], "")
-        os.environ.update(own, EARMARK_HOME=folder, DJANGO_SETTINGS_MODULE="earmark.settings")
-        import django
-        from django.core.management import call_command
-
-        django.setup()
-        call_command("migrate", verbosity=0)
-        measure(build(clips, Path(folder)))
+    with scratch_home() as folder:
+        measure(build(clips, folder))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ QUEUES = [
 # Baselines, so that the demo needs no training.
 SUGGESTIONS = {
     "summary": SuggestionSettings(model="textrank"),
-    "paragraphs": SuggestionSettings(model="tfidf", segmenter="even"),
+    "paragraphs": SuggestionSettings(model="yake", segmenter="even"),
 }
 
 

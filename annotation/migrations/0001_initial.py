@@ -362,8 +362,7 @@ class Migration(migrations.Migration):
                 ('made_by', models.CharField(max_length=200)),
                 ('edition', models.CharField(max_length=100)),
                 ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='suggestion', serialize=False, to='annotation.task')),
-                ('doubt', models.FloatField(null=True)),
-                ('chitchat', models.FloatField(null=True)),
+                ('priority', models.FloatField(null=True)),
             ],
             options={
                 'abstract': False,

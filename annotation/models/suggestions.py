@@ -37,9 +37,8 @@ class Proposal(models.Model):
 
 class Suggestion(Proposal):
     task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="suggestion")
-    doubt = models.FloatField(null=True)
-    chitchat = models.FloatField(null=True)
-    """The chance that a person would mark the clip so."""
+    priority = models.FloatField(null=True)
+    """Highest where the model is in most doubt, and lowest for likely chit-chat. None if it cannot say."""
 
 
 class Offer(Proposal):

@@ -23,12 +23,12 @@ def offer_suggestion(user: User, assignment_id: int) -> dict[str, Any] | None:
     """
     assignment = own_assignment(user, assignment_id)
     queue, task = assignment.queue, assignment.task
-    if not (queue.suggests and _is_fresh_work(assignment)):
+    if not queue.suggests:
         return None
     usable = usable_tasks(queue).filter(pk=task.pk, suggestion__edition=F("edition"))
     suggestion = Suggestion.objects.filter(task__in=usable.values("pk")).first()
-    # A model can find nothing in a clip.
-    if suggestion is None or not suggestion.content:
+    # The purpose comes after the look-up, so that gold is not answered any sooner. A model can find nothing.
+    if not (suggestion and suggestion.content and _is_fresh_work(assignment)):
         return None
     offer = Offer.objects.filter(**subject_of(queue.kind, task)).first()
     if offer is None and not (task.labelled or was_suggested(queue.kind, task)):

@@ -8,7 +8,6 @@ from annotation.suggestions.protection import unprotected
 from corpus.seeded import chance
 from workspace.database import atomic_in_turn
 
-LIKELY_CHITCHAT = 0.5
 # Claims wait for no more than this many rows.
 PLACES_AT_ONCE = 2000
 
@@ -19,12 +18,11 @@ def order_by_doubt(queue: Queue) -> None:
     Protected tasks are spread through the order by chance, so that when labelling stops early, the validation
     and test clips that were reached are a fair sample, and so that a task's turn gives nothing away.
     """
-    opinions = Suggestion.objects.filter(task__in=unprotected(queue).filter(labelled=0), doubt__isnull=False)
-    ranked = sorted(
-        (chitchat > LIKELY_CHITCHAT, chitchat if chitchat > LIKELY_CHITCHAT else -doubt, task)
-        for task, doubt, chitchat in opinions.values_list("task_id", "doubt", "chitchat")
+    opinions = Suggestion.objects.filter(task__in=unprotected(queue).filter(labelled=0)).exclude(
+        priority=None
     )
-    standing = {task: (rank + 0.5) / len(ranked) for rank, (_, _, task) in enumerate(ranked)}
+    ranked = list(opinions.order_by("-priority", "task_id").values_list("task_id", flat=True))
+    standing = {task: (rank + 0.5) / len(ranked) for rank, task in enumerate(ranked)}
     if not standing:
         return
     tasks = queue.tasks.values_list("id", "recording__key", "clip__number", "labelled", "overlap")

@@ -29,8 +29,8 @@ def conditions(queue: Queue) -> dict[Protection, Q]:
     return {
         # Retired ones too: they can be brought back, and their scores stay.
         Protection.KNOWN_ANSWER: Q(Exists(twins.filter(gold__isnull=False))),
-        Protection.AGREEMENT: Q(Exists(twins.filter(IN_SAMPLE))),
         Protection.HELD_OUT: ~Q(Exists(in_train)),
+        Protection.AGREEMENT: Q(Exists(twins.filter(IN_SAMPLE))),
     }
 
 

@@ -19,8 +19,7 @@ from workspace.shapes import plain
 
 class Suggested(NamedTuple):
     label: Any
-    doubt: float | None = None
-    chitchat: float | None = None
+    priority: float | None = None
 
 
 @transaction.atomic
@@ -65,8 +64,7 @@ def suggestion_row(queue: Queue, made_by: str, task: Task, material: Material, m
         figures=plain(kind.figures(label, material)),
         made_by=made_by,
         edition=vars(task)["edition"],
-        doubt=made.doubt,
-        chitchat=made.chitchat,
+        priority=made.priority,
     )
 
 

@@ -7,7 +7,6 @@ from annotation.kinds.kind import Material
 from annotation.kinds.segments import SegmentsLabel
 from annotation.kinds.summary import SummaryLabel
 from annotation.models import Task
-from annotation.suggestions.order import LIKELY_CHITCHAT
 from annotation.suggestions.stored import Suggested
 from corpus.transcript import ParagraphsAnnotation, Segment, Transcript
 from models_bench.keyphrase.prediction import passages_of, recording_of
@@ -39,8 +38,8 @@ def extract_proposer(source: Source, languages: set[str], progress: Progress) ->
         if not source.has_doubt:
             return Suggested(SummaryLabel(tuple(summarizer(clip))))
         opinion = cast(Opinionated, summarizer).opinion(clip)
-        label = SummaryLabel(tuple(opinion.ranking), chitchat=opinion.chitchat > LIKELY_CHITCHAT)
-        return Suggested(label, opinion.doubt, opinion.chitchat)
+        label = SummaryLabel(tuple(opinion.ranking), chitchat=opinion.is_likely_chitchat)
+        return Suggested(label, opinion.priority)
 
     return lambda tasks: [propose(*each) for each in tasks]
 

@@ -6,7 +6,7 @@ from annotation.kinds.registry import KINDS
 from annotation.models import Queue
 from models_bench.models import Run
 from models_bench.previews.choice import usable_runs
-from models_bench.registry import BASELINES, trainable
+from models_bench.registry import BASELINES
 from models_bench.retraining.rules import current_run
 from models_bench.run_folder import LEVELS, Level
 from models_bench.systems import Board
@@ -49,7 +49,7 @@ def boards_of(queue: Queue) -> dict[str, Board]:
 
 def sources_for(project: Project, board: Board) -> list[Source]:
     """The newest run first."""
-    runs = [run for run in usable_runs(project) if run.board == board and _picks(run)]
+    runs = [run for run in usable_runs(project) if run.board == board]
     return [
         *(Source(run.pk, run.name, run) for run in runs),
         *(Source(name, name) for name in BASELINES_OFFERED[board.task]),
@@ -68,8 +68,3 @@ def described(source: Source, board: Board) -> str:
     if source.run:
         return f"{source.name}, on release {source.run.release.number}"
     return f"{source.name}: {BASELINES[board.task][source.name].description.lower()}"
-
-
-def _picks(run: Run) -> bool:
-    """An abstract is always the annotator's own."""
-    return not trainable(run.model).package.endswith(".abstractive")

@@ -71,9 +71,13 @@ class Opinion(Struct, kw_only=True):
     """The mean entropy of `chances`, from 0 where all are certain to 1 where all are even."""
 
     @property
+    def is_likely_chitchat(self) -> bool:
+        return self.chitchat > 0.5
+
+    @property
     def priority(self) -> float:
         """Label the highest first: the clips in most doubt, and likely chit-chat last."""
-        return self.doubt * (1 - self.chitchat) - (self.chitchat > 0.5)
+        return self.doubt * (1 - self.chitchat) - self.is_likely_chitchat
 
     @property
     def ranking(self) -> list[int]:

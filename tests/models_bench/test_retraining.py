@@ -17,6 +17,7 @@ from tests.served import cache_tiny_encoder
 from workspace.models import Job
 
 pytest.importorskip("torch", reason="training needs the models extra")
+from tests.models_bench.suggestions.steps import suggest
 
 RULES = "projects/streams/retraining/"
 
@@ -76,6 +77,8 @@ def test_enough_new_labels_start_a_round_and_only_a_better_run_takes_over(team, 
     team.ingest(talk("a"))
     settle()
     [first] = rounds(team, rule)
+    queue = team.queue()
+    assert suggest(team, queue, model="current", by_doubt=True)["made_by"] == f"ranker run {first['run']}"
     assert (first["reason"], first["outcome"], current(team)) == ("7 new labels", "took_over", first["run"])
 
     team.ingest(talk("b"), talk("c"))
@@ -83,6 +86,9 @@ def test_enough_new_labels_start_a_round_and_only_a_better_run_takes_over(team, 
     better = rounds(team, rule)[1]
     assert (better["outcome"], better["against"], current(team)) == ("took_over", first["run"], better["run"])
     assert (better["against_score"]["value"], better["score"]["value"]) == (first["score"]["value"], 1)
+
+    followed = queue.tasks.exclude(place=None).values_list("suggestion__made_by", flat=True)
+    assert set(followed) == {f"ranker run {better['run']}", None}
 
     curve = team.researcher.call("get", f"runs/{better['run']}/learning-curve/")["curve"]
     assert [point["recordings"] for point in curve["points"]] == [1, 2, 4]

@@ -24,7 +24,7 @@ export function segmentPieces({ segments }, { utterances }) {
     const chips = keyphrases.map((phrase) => element("span", { class: "suggested-phrase" }, phrase));
     return {
       rows: [first],
-      text: [`From ${clock(utterances[first].start_ms)}`, ...keyphrases].join(" · "),
+      text: keyphrases.join(" · ") || `From ${clock(utterances[first].start_ms)}`,
       note: element("span", { class: "suggested-note" }, "Suggested start", ...chips),
       addTo(draft) {
         const cut = holder(draft).first === first ? draft : split(draft, first, []);
