@@ -3,6 +3,7 @@
  * Everything is in memory, so showing one makes no request. Its styles are in css/skim.css.
  */
 import { element } from "../dom.js";
+import { counted } from "../format.js";
 import { timesOf, titleOf, whyEmpty } from "./previews.js";
 
 /**
@@ -14,6 +15,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const PIXELS_A_BAR = 5;
 const MARGIN = 8;
 const TAP_SLOP = 8;
+const MOST_LINES = 6;
 
 const card = element("div", { class: "card skim-preview", "aria-hidden": "true", hidden: "" });
 document.body.append(card);
@@ -126,6 +128,8 @@ export class Scrubber {
       showing?.hide();
       [showing, this.#shown] = [this, shown];
       const lines = clip.extract.map(({ text }) => element("p", { dir: "auto", lang: language }, text));
+      const more = lines.splice(MOST_LINES).length;
+      if (more) lines.push(element("p", { class: "hint" }, `and ${counted(more, "more utterance")}`));
       card.replaceChildren(
         element("header", {}, element("strong", {}, timesOf(clip)), creditOf(clip)),
         chapter ? element("h3", { dir: "auto" }, titleOf(chapter)) : "",
