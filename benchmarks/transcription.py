@@ -1,7 +1,7 @@
 """Times and scores a recogniser beside a plain `transformers` pipeline, and checks its word times.
 
-Both sides run the same model on the same files, decode greedily, and give word times. Neither is charged for
-loading. The pipeline is handed decoded samples, while Earmark's time includes decoding and finding speech.
+Both sides run the same model on the same files, and neither is charged for loading. The pipeline is handed
+decoded samples and searches greedily, while Earmark's time includes decoding, finding speech and its beams.
 """
 
 import argparse

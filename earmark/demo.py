@@ -86,7 +86,7 @@ def _load_project() -> Project:
     go_live(project)
     for kind, settings in SUGGESTIONS.items():
         set_suggestions(project.queues.get(kind=kind), settings, None)
-    start_release(project, NewRelease(note="Model-written and model-labelled"))
+    start_release(project, NewRelease(note="Model-written and model-labelled", media=True))
     return project
 
 

@@ -24,10 +24,12 @@ from workspace.errors import Refused
 from workspace.progress import QUIET, Progress
 
 WINDOWS_A_BATCH = 8
+KEPT_PAUSE_MS = 2000
+"""A window keeps shorter pauses, since they are what Whisper punctuates by."""
 NO_SPEECH = "no speech was heard in it"
 
 Window = list[Fragment]
-"""Fragments that are heard as one clip, without the silence between them."""
+"""Fragments that are heard as one clip, without the long silences between them."""
 
 
 class Checkpoints(Protocol):
@@ -127,6 +129,15 @@ def _packed(fragments: Iterable[Fragment]) -> list[Window]:
     windows: list[Window] = []
     room_ms = 0
     for fragment in fragments:
+        last = windows[-1][-1] if windows else None
+        if (
+            last
+            and fragment.start_ms - last.end_ms < KEPT_PAUSE_MS
+            and fragment.end_ms - last.end_ms <= room_ms
+        ):
+            windows[-1][-1] = Fragment(last.start_ms, fragment.end_ms)
+            room_ms -= fragment.end_ms - last.end_ms
+            continue
         if fragment.length_ms > room_ms:
             windows.append([])
             room_ms = LONGEST_MS
@@ -142,7 +153,7 @@ def _batches(count: int) -> list[range]:
 
 
 def _clip(sound: Sound, window: Window) -> Samples:
-    return np.concatenate([levelled(sound.between(*fragment)) for fragment in window])
+    return levelled(np.concatenate([sound.between(*fragment) for fragment in window]))
 
 
 def _placed(words: list[Word], window: Window) -> Iterator[Word]:

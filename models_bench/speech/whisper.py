@@ -24,6 +24,8 @@ from models_bench.speech.sound import FRAME_MS, PER_MS, Samples, frame_power
 from workspace.errors import Refused
 
 TOKEN_MS = 20
+BEAMS = 3
+"""The encoder takes most of the time, so these cost a fifth more than greedy decoding."""
 MOST_TOKENS = 224
 MOST_COMPRESSION = 2.4
 """Text that compresses more is a loop. This and the next two are OpenAI's limits."""
@@ -63,7 +65,7 @@ class Whisper:
         tokenizer = self._tokenizer(language)
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
         results = self._model.generate(
-            encoded, [prompt] * len(clips), beam_size=1, return_scores=True, return_no_speech_prob=True
+            encoded, [prompt] * len(clips), beam_size=BEAMS, return_scores=True, return_no_speech_prob=True
         )
         texts = [[token for token in each.sequences_ids[0] if token < tokenizer.eot] for each in results]
         frames = [max(len(clip) // (FRAME_MS * PER_MS), 20) for clip in clips]

@@ -27,7 +27,7 @@ def tiny(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
     build_tiny_generator("t5", folder / "t5")
     return {
-        "wav2vec2": {"base_model": build_tiny_wav2vec(folder / "w"), "steps": 200, "learning_rate": 0.01},
+        "wav2vec2": {"base_model": build_tiny_wav2vec(folder / "w"), "steps": 250, "learning_rate": 0.003},
         "teaser": {
             "base_model": str(folder / "t5"),
             "steps": 2,
