@@ -24,8 +24,8 @@ from models_bench.summarize.vqvae.examples import training_text, tuning_clips
 from models_bench.summarize.vqvae.selection import PAPER_PROMINENT, CodeCounts, rank
 from models_bench.summarize.vqvae.settings import Settings
 from models_bench.summarize.vqvae.trainer import Trainer
-from workspace.text_table import table
 from workspace.progress import QUIET
+from workspace.text_table import table
 
 # The paper's rates move nothing in a few steps, and equal curves would then show nothing.
 # Its standard normal codebook collapses, and equal extracts would then show nothing either.
@@ -48,18 +48,13 @@ def start(kind: type[Trainer], texts: list[list[str]], settings: Settings, seed:
     return kind(load_encoder(settings.encoder, layers=settings.encoder_layers), texts, settings, seed)
 
 
-def extract_both_ways(coder: Coder, clips: list[Clip]) -> list[list[str]]:
-    """A row for each precision that the processor has."""
+def extract_both_ways(coder: Coder, clips: list[Clip]) -> list[str]:
     coder.embedder.eval()
     plain, slow = extracts_by(partial(vqvae_plain.count_codes, coder), clips)
-    count, rows = sum(len(clip.candidates) for clip in clips), []
-    for int8 in (False, True) if coder.int8 else (False,):
-        coder.int8 = int8
-        coder.freeze_encoder()
-        ours, fast = extracts_by(coder.count_codes, clips)
-        same = fmean(len(one & other) / len(one) for one, other in zip(plain, ours, strict=True))
-        rows.append([*rates("extraction, int8" if int8 else "extraction", count, slow, fast), f"{same:.0%}"])
-    return rows
+    coder.freeze_encoder()
+    ours, fast = extracts_by(coder.count_codes, clips)
+    same = fmean(len(one & other) / len(one) for one, other in zip(plain, ours, strict=True))
+    return [*rates("extraction", sum(len(clip.candidates) for clip in clips), slow, fast), f"{same:.0%}"]
 
 
 def extracts_by(count_codes: Callable[[Clip], CodeCounts], clips: list[Clip]) -> tuple[list[set[int]], Took]:
@@ -69,12 +64,12 @@ def extracts_by(count_codes: Callable[[Clip], CodeCounts], clips: list[Clip]) ->
 
 
 def rates(work: str, count: int, slow: Took, fast: Took) -> list[str]:
-    figures = (count / slow.cpu, count / fast.cpu, slow.cpu / fast.cpu, slow.wall / fast.wall)
+    figures = (count / slow.cpu, count / fast.cpu, slow.cpu / fast.cpu)
     return [work, *(f"{figure:.1f}" for figure in figures)]
 
 
 def measure(release: Path, changes: dict[str, Any], steps: int, clip_count: int, seed: int) -> str:
-    settings = resolve_settings("vqvae", "paper", CHANGES | {"bfloat16": True, "int8": True} | changes)
+    settings = resolve_settings("vqvae", "paper", CHANGES | {"bfloat16": True} | changes)
     assert isinstance(settings, Settings)
     texts = training_text(release, settings, seed).texts
     clips = [clip for clip in tuning_clips(release, settings, seed)[0] if clip.candidates][:clip_count]
@@ -91,8 +86,8 @@ def measure(release: Path, changes: dict[str, Any], steps: int, clip_count: int,
     plain_losses, plain_training = train_for(plain, steps)
 
     trained = sum(len(batch) for step in range(1, steps + 1) for batch in plain.batches.of_step(step))
-    rows = [[*rates("training", trained, plain_training, our_training), ""], *extraction]
-    header = ["utterances a CPU second", "plain", "Earmark", "times as fast", "by the clock", "same picks"]
+    rows = [[*rates("training", trained, plain_training, our_training), ""], extraction]
+    header = ["utterances a CPU second", "plain", "Earmark", "times as fast", "same picks"]
     curves = [
         [step, f"{theirs:.3f}", f"{mine:.3f}", f"{mine / theirs - 1:+.1%}"]
         for step, (theirs, mine) in enumerate(zip(plain_losses, our_losses, strict=True), start=1)

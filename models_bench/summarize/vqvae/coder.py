@@ -15,7 +15,6 @@ from models_bench.pretrained import Pretrained, load_encoder
 from models_bench.run_folder import RunRecord
 from models_bench.summarize.clips import Clip
 from models_bench.summarize.vqvae.embedder import Embedder
-from models_bench.summarize.vqvae.int8 import has_int8, to_int8
 from models_bench.summarize.vqvae.quantizer import Quantizer
 from models_bench.summarize.vqvae.selection import CodeCounts
 from models_bench.summarize.vqvae.settings import Settings
@@ -28,7 +27,6 @@ class Coder:
         self.settings, self.revision = settings, pretrained.revision
         self.device = best_device()
         self.bfloat16 = settings.bfloat16 and has_bfloat16(self.device)
-        self.int8 = settings.int8 and not self.bfloat16 and has_int8(self.device)
         self.embedder = Embedder(pretrained, settings).to(self.device)
         self.quantizer = Quantizer(settings).to(self.device)
         # Now, while the encoder's weights are all as they were loaded.
@@ -57,15 +55,13 @@ class Coder:
     def freeze_encoder(self) -> None:
         encoder = self.embedder.encoder
         encoder.requires_grad_(False).eval().to(torch.bfloat16 if self.bfloat16 else torch.float32)
-        if self.int8:
-            to_int8(encoder)
 
     @torch.no_grad()
     def vectors(self, texts: Sequence[str]) -> Tensor:
         """Give it one clip's, so that rounding never makes a clip's picks depend on another clip."""
         vectors: Tensor = self.embedder(self.embedder.tokenize(texts))
-        # Rounded as the cache rounds them.
-        return vectors.half().float()
+        # Where there is a cache, they are rounded as it rounds them.
+        return vectors.half().float() if self.settings.fixed_vectors else vectors
 
     def cached_vectors(self, texts: Sequence[str]) -> Tensor:
         if self._cache_key is None:
@@ -77,7 +73,7 @@ class Coder:
         settings = self.settings
         source = (settings.encoder, self.revision or self._digest())
         reading = (settings.encoder_layers, settings.pooling, self.embedder.max_tokens)
-        return repr(("vqvae", *source, *reading, self.device.type, self.bfloat16, self.int8))
+        return repr(("vqvae", *source, *reading, self.device.type, self.bfloat16))
 
     def _digest(self) -> str:
         """An encoder in a folder has no revision, and may have been changed in place."""

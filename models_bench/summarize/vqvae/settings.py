@@ -67,8 +67,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     length_buckets: bool = False
     bfloat16: bool = False
     """Applies only where the processor has it."""
-    int8: bool = False
-    """Where bfloat16 does not apply, an x86 CPU runs the encoder in 8-bit integers once it is frozen."""
     learning_rate: Rate = 4e-2
     warmup: Count = 1500
     topics_learning_rate: Rate = 3e-2

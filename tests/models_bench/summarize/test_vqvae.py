@@ -25,7 +25,6 @@ torch = pytest.importorskip("torch", reason="the VQ-VAE needs the models extra")
 
 from benchmarks import vqvae_plain, vqvae_quality, vqvae_speed  # noqa: E402
 from models_bench.pretrained import load_encoder  # noqa: E402
-from models_bench.summarize.vqvae.coder import Coder  # noqa: E402
 from models_bench.summarize.vqvae.context import draw_sides  # noqa: E402
 from models_bench.summarize.vqvae.embedder import Embedder  # noqa: E402
 from models_bench.summarize.vqvae.quantizer import Quantizer  # noqa: E402
@@ -143,17 +142,6 @@ def test_the_benchmarks_run(tiny, release, capsys):
     vqvae_speed.main([str(release), "--steps=1", *changes, "--set=accumulation=1"])
     vqvae_quality.main([str(release), "--seeds=1", *changes, "--set=steps=2"])
     assert re.search(r"^extraction  .* 100%$", capsys.readouterr().out, re.MULTILINE)
-
-
-def test_an_encoder_in_int8_gives_nearly_the_same_vectors_whatever_is_beside_them(encoder):
-    coder = Coder(encoder, Settings(pooling="mean", int8=True))
-    coder.embedder.eval()
-    exact = coder.vectors(TEXTS)
-    coder.freeze_encoder()
-    rounded = coder.vectors(TEXTS)
-    assert torch.equal(rounded, exact) != coder.int8
-    torch.testing.assert_close(rounded, exact, atol=0.01, rtol=0)
-    torch.testing.assert_close(coder.vectors(TEXTS[:1]), rounded[:1], atol=0.002, rtol=0)
 
 
 def test_the_length_control_gives_a_pick_the_chance_of_its_likes():
