@@ -40,7 +40,8 @@ def unprotected(queue: Queue) -> QuerySet[Task]:
 
 def protected_counts(queue: Queue) -> dict[Protection, int]:
     """Each task is counted under the first reason that holds."""
-    left, counts = queue.tasks.all(), {}
+    left = queue.tasks.all()
+    counts: dict[Protection, int] = {}
     for reason, condition in conditions(queue).items():
         counts[reason] = left.filter(condition).count()
         left = left.exclude(condition)
