@@ -37,7 +37,6 @@ def test_a_hover_shows_the_clip_at_once_with_no_request(team, talk, browse_as):
     page = browse_as(team.reviewer.user)
     for address in ("/projects/streams/skim/", f"/projects/streams/skim/{talk}/"):
         page.goto(address, wait_until="networkidle")
-        page.context.set_offline(True)
         requests = []
         page.on("request", lambda request, requests=requests: requests.append(request.url))
         first, second, third = (
@@ -47,7 +46,6 @@ def test_a_hover_shows_the_clip_at_once_with_no_request(team, talk, browse_as):
         assert re.fullmatch(r"5:00–10:00\s+Labelled by ada\s+skies\s+Line 12 of[^.]+\.", second)
         assert re.match(r"10:00–15:00\s+The longest utterances\s+skies\s+Line 20 of", third)
         assert requests == []
-        page.context.set_offline(False)
 
 
 def test_the_keyboard_goes_from_a_thumbnail_to_the_sound(team, talk, browse_as):
