@@ -45,7 +45,8 @@ def test_a_hover_shows_the_clip_at_once_with_no_request(team, talk, browse_as):
         assert re.fullmatch(r"0:00–5:00\s+Labelled by ada\s+Untitled chapter\s+Line 1 of[^.]+\.", first)
         assert re.fullmatch(r"5:00–10:00\s+Labelled by ada\s+skies\s+Line 12 of[^.]+\.", second)
         assert re.match(r"10:00–15:00\s+The longest utterances\s+skies\s+Line 20 of", third)
-        assert requests == []
+        # Chromium fetches the tab's icon in its own time.
+        assert [url for url in requests if "favicon" not in url] == []
 
 
 def test_the_keyboard_goes_from_a_thumbnail_to_the_sound(team, talk, browse_as):
