@@ -67,7 +67,7 @@ def measure(clips: int, folder: Path) -> None:
     work("By doubt, at the start")
 
     # The shared tasks among these keep a free slot, which is what a slow claim would have to read past.
-    places = sorted(queue.tasks.exclude(place=None).values_list("place", flat=True))
+    places = sorted(place for place in queue.tasks.values_list("place", flat=True) if place is not None)
     passed = queue.tasks.filter(taken=0, place__lt=places[-2 * CLAIMS])
     fields = {"queue": queue, "user": user, "status": Status.SUBMITTED, "lease_until": timezone.now()}
     Assignment.objects.bulk_create(

@@ -111,7 +111,7 @@ def _worker_connections() -> int:
 def _broker() -> str:
     with app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
-        broker.default_channel.queue_declare(queue_of("data"))
+        broker.default_channel.queue_declare(queue_of("data"))  # type: ignore[attr-defined]
     if settings.BROKER_URL.startswith("redis"):
         return "Redis answers."
     if on_postgres():

@@ -30,6 +30,6 @@ def clear_away() -> None:
     SessionStore.clear_expired()
     if settings.BROKER_URL.startswith("sqla"):
         # This transport only hides a delivered message, and reads past all of those each time it polls.
-        with app.connection_for_write() as broker, broker.default_channel.session as session:
+        with app.connection_for_write() as broker, broker.default_channel.session as session:  # type: ignore[attr-defined]
             session.execute(text("DELETE FROM kombu_message WHERE NOT visible"))
             session.commit()

@@ -55,7 +55,7 @@ def serve(
         loglevel="warning",
         control_socket_disable=True,
         when_ready=lambda _: announce(address),
-        on_exit=lambda _: keeper and keeper.stop(),
+        on_exit=lambda _: keeper.stop() if keeper else None,
     ).run()
 
 

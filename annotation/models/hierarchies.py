@@ -8,7 +8,7 @@ from workspace.models import Project
 
 
 class Hierarchy(models.Model):
-    """A recording's hierarchical summary. A row never changes, so links and ratings can point at its items."""
+    """A recording's hierarchical summary. A row never changes, so links and ratings can point into it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="hierarchies")
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="hierarchies")

@@ -9,7 +9,6 @@ import msgspec
 from django.db.models import Min
 from django.utils import timezone
 from msgspec import Struct
-from workspace.spreadsheet import csv_file
 
 from annotation.models import Statement
 from annotation.pay.lines import PayLine, PaySheet, lines_of, open_work, sheet_of
@@ -18,6 +17,7 @@ from workspace.database import atomic_in_turn
 from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import Project, User
 from workspace.shapes import plain
+from workspace.spreadsheet import csv_file
 
 COLUMNS = [
     *("statement", "since", "until", "person", "queue", "adjustment", "labels", "media_seconds"),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import msgspec
 from django.db import transaction
 from django.db.models import CharField, F, QuerySet, Value
-from django.db.models.expressions import Combinable
+from django.db.models.expressions import Expression
 from django.db.models.functions import Cast, Concat
 
 from annotation.kinds.kind import Material
@@ -40,7 +40,7 @@ def usable_tasks(queue: Queue) -> QuerySet[Task]:
     return unprotected(queue).annotate(edition=_edition(queue))
 
 
-def _edition(queue: Queue) -> Combinable:
+def _edition(queue: Queue) -> Expression:
     """A clip never changes, but a whole recording's transcript and paragraphs can until work begins."""
     if not KINDS[queue.kind].whole_recording:
         return Value("")

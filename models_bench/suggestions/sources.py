@@ -1,6 +1,6 @@
 """The runs and baselines that can make a kind's suggestions."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from annotation.kinds.registry import KINDS
 from annotation.models import Queue
@@ -8,7 +8,7 @@ from models_bench.models import Run
 from models_bench.previews.choice import usable_runs
 from models_bench.registry import BASELINES
 from models_bench.retraining.rules import current_run
-from models_bench.run_folder import LEVELS, Level
+from models_bench.run_folder import LEVELS
 from models_bench.systems import Board
 from workspace.models import Project
 
@@ -42,8 +42,7 @@ def boards_of(queue: Queue) -> dict[str, Board]:
     """By the setting that each fills. A chapter queue takes only what was trained for chapters."""
     table = KINDS[queue.kind].table
     if table in LEVELS:
-        level = cast(Level, table)
-        return {"model": Board("keyphrases", level), "segmenter": Board("boundaries", level)}
+        return {"model": Board("keyphrases", table), "segmenter": Board("boundaries", table)}
     return {"model": Board("summaries")} if table == "summaries" else {}
 
 
@@ -60,7 +59,7 @@ def resolve(project: Project, board: Board, choice: Choice | None) -> Source | N
     """None where nothing stands behind the choice now."""
     if choice == CURRENT:
         run = current_run(project, board.task, board.level)
-        choice = run and run.pk
+        choice = run.pk if run else None
     return next((each for each in sources_for(project, board) if each.choice == choice), None)
 
 

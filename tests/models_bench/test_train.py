@@ -79,7 +79,13 @@ def test_a_run_describes_itself(run, release, tiny):
     assert [seen.id for seen in record.trained_on] == ["unlabelled"]
     assert [seen.id for seen in record.tuned_on] == ["held-out"]
     assert [point.step for point in read_curve(run)] == list(range(1, 21))
-    assert {path.name for path in run.iterdir()} - {LOCK} == {"plan.json", "run.json", CURVE, WEIGHTS, "model"}
+    assert {path.name for path in run.iterdir()} - {LOCK} == {
+        "plan.json",
+        "run.json",
+        CURVE,
+        WEIGHTS,
+        "model",
+    }
 
 
 def test_the_tuned_p_is_the_best_on_validation(run, release):

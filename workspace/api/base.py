@@ -57,7 +57,7 @@ class Endpoint(APIView):
         is_file = isinstance(self, Download) or "attachment" in response.get("Content-Disposition", "")
         if response.status_code < 400 and (request.method != "GET" or is_file):
             description = getattr(self, request.method.lower()).__doc__
-            sent = self.request.data if followed.body else {}
+            sent = self.request.data if followed.body and isinstance(self.request.data, dict) else {}
             record_call(self.request, self.caller, operation, description, followed, sent)
         return response
 
