@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from annotation import admissions, gold, reviews, slots
 from annotation.kinds.kind import Finding
 from annotation.kinds.registry import KINDS
-from annotation.material import material_of
+from annotation.material import material_given, material_of
 from annotation.models import (
     HAS_ROOM,
     Assignment,
@@ -184,9 +184,9 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
 def submit(user: User, assignment_id: int, body: object) -> Label:
     """Sent again unchanged, it stores nothing more. Changed, it is a correction."""
     assignment = own_assignment(user, assignment_id)
-    queue, task = assignment.queue, assignment.task
+    queue = assignment.queue
     kind, submitting = KINDS[queue.kind], parse(body, Submitting)
-    material = material_of(task)
+    material = material_given(assignment)
     label = kind.check(
         parse(body, kind.label_shape), material, msgspec.convert(queue.rules, kind.rules_shape)
     )

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotation.kinds.kind import Importing
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import bundled_labels
 from annotation.models import Label, LabelStatus, RecordingAbstract, Review
 from corpus.models import Clip, Recording
@@ -36,7 +36,7 @@ class Incoming(NamedTuple):
 def incoming_labels(transcript: Transcript, clip_seconds: int) -> Iterator[Incoming]:
     importing, abstracts = Importing(transcript, clip_seconds), _whole_abstracts(transcript)
     for annotation in transcript.annotations:
-        kind = KINDS[str(annotation.__struct_config__.tag)]
+        kind = DATASET_KINDS[str(annotation.__struct_config__.tag)]
         labels = list(kind.imported(annotation, importing))
         basis = plain(kind.imported_basis(annotation))
         for clip, label, material in labels:

@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
+from annotation.kinds.registry import JUDGING_KINDS
 from annotation.models import Assignment, Label, LabelStatus, Purpose, Status
 from corpus.models import Recording
 from workspace.access import Ability, can
@@ -11,7 +12,12 @@ from workspace.models import Membership, Project
 
 def ranked_labels(project: Project) -> QuerySet[Label]:
     """The accepted labels. The reference comes first: the adjudicated one, else the earliest."""
-    return current_labels(project).filter(status=LabelStatus.ACCEPTED)
+    return dataset_labels(project).filter(status=LabelStatus.ACCEPTED)
+
+
+def dataset_labels(project: Project) -> QuerySet[Label]:
+    """The current labels, less judgements of models' summaries."""
+    return current_labels(project).exclude(kind__in=JUDGING_KINDS)
 
 
 def current_labels(project: Project) -> QuerySet[Label]:
@@ -30,7 +36,12 @@ def bundled_labels(project: Project) -> QuerySet[Label]:
 
 
 def beside(label: Label) -> QuerySet[Label]:
-    """The current labels of its kind on its clip or recording, from any queue or file."""
+    """The current labels of its kind on its clip or recording, from any queue or file.
+
+    Judgements are only of its own task, since another queue's are of other summaries.
+    """
+    if label.assignment and label.kind in JUDGING_KINDS:
+        return current_labels(label.project).filter(assignment__task=label.assignment.task_id)
     return current_labels(label.project).filter(
         kind=label.kind, recording=label.recording_id, clip=label.clip_id
     )

@@ -2,6 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.judging.apart import judges_kept_out
 from annotation.kinds.registry import KINDS
 from annotation.models import Assignment, Decision, Queue
 from corpus.models import Recording
@@ -27,6 +28,11 @@ def admitted_to(queue: Queue) -> QuerySet[User]:
 
 
 def kept_apart(queue: Queue) -> set[int]:
+    """Those whose labels in this queue would be coloured by what they see in another."""
+    return on_the_other_side(queue) | judges_kept_out(queue)
+
+
+def on_the_other_side(queue: Queue) -> set[int]:
     """Those on the other side of a kind that follows another, whose phrases would be coloured by it.
 
     A person is on a side once they are named in one of its pools or have claimed one of its tasks.

@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from msgspec import Struct
 
+from annotation.judging.withheld import open_to, tasks_left
 from annotation.kinds.registry import KINDS
 from annotation.models import (
     HAS_ROOM,
@@ -102,6 +103,8 @@ class Standing(Struct):
     sent_back: int
     decision: Decision | None
     """None while they are in practice or qualification."""
+    withheld: bool
+    """All that is left to judge is of recordings that they could still be given to label."""
 
 
 def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]]:
@@ -127,11 +130,17 @@ def standings_of(user: User, queues: list[Queue]) -> list[tuple[Queue, Standing]
     for row in rows:
         # Someone new to the pool is given their share by their first claim.
         unshared = KINDS[row.kind].whole_recording and user.pk not in row.shared_among
-        has_more = row.in_hand or row.unclaimed or row.abandoned or unshared
+        unclaimed, withheld = row.unclaimed or unshared, False
+        if KINDS[row.kind].judges:
+            unclaimed = open_to(row, user).exists()
+            withheld = not unclaimed and tasks_left(row, user).exists()
+        has_more = row.in_hand or unclaimed or row.abandoned
         decision = (row.decision and Decision(row.decision)) if row.screened else Decision.ADMITTED
         kept_out = decision in (Decision.WAITING, Decision.REFUSED)
         in_hand, has_more = row.in_hand and not kept_out, (has_more or not decision) and not kept_out
-        standings.append((row, Standing(row.submitted or 0, in_hand, has_more, row.sent_back or 0, decision)))
+        standings.append(
+            (row, Standing(row.submitted or 0, in_hand, has_more, row.sent_back or 0, decision, withheld))
+        )
     return standings
 
 

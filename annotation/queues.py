@@ -10,9 +10,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from annotation import slots
 from annotation.guidelines import guidelines_of
-from annotation.kinds.registry import KINDS, kind_named, require_right_answer
+from annotation.kinds.best_worst import BestWorst
+from annotation.kinds.registry import JUDGING_KINDS, KINDS, kind_named, require_right_answer
 from annotation.models import Guidelines, Label, Queue, Status
-from annotation.pools import kept_apart, pool_of
+from annotation.pools import on_the_other_side, pool_of
 from annotation.sharing import follow_pool, share_tasks
 from annotation.suggestions.stored import refresh_suggestions
 from annotation.tasks import add_tasks
@@ -60,24 +61,38 @@ class NewQueue(QueueChanges, kw_only=True):
 
 @transaction.atomic
 def open_queue(project: Project, new: NewQueue) -> Queue:
-    kind = kind_named(new.kind)
+    if kind_named(new.kind).name == BestWorst.name:
+        raise Refused(
+            "Best-Worst Scaling needs four systems; start it from New queue, or the API's `studies/`.",
+            field="kind",
+        )
     selection = select(project, new.filters)
     require_clips(selection)
+    queue = create_queue(project, msgspec.structs.replace(new, filters=selection.filters))
+    add_tasks(queue, selection)
+    return queue
+
+
+def create_queue(project: Project, new: NewQueue) -> Queue:
+    """With no tasks. Call it in a transaction."""
+    kind = KINDS[new.kind]
+    if kind.judges:
+        project.queues.update(beside_judges=True)
     earlier = project.queues.filter(kind=kind.name).count()
     queue = Queue.objects.create(
         project=project,
         name=f"{kind.title} {earlier + 1}" if earlier else kind.title,
         kind=kind.name,
-        filters=plain(selection.filters),
+        filters=plain(new.filters),
         rules=plain(kind.rules_shape()),
         overlap=kind.overlap,
         sample=new.sample or (1 if new.overlap else kind.sample),
         seed=new.seed,
         lease_minutes=kind.lease_minutes,
         all_annotators=True,
+        beside_judges=kind.judges or project.queues.filter(kind__in=JUDGING_KINDS).exists(),
     )
     change_queue(queue, msgspec.structs.replace(new, guidelines=new.guidelines or kind.starting_guidelines()))
-    add_tasks(queue, selection)
     return queue
 
 
@@ -149,7 +164,7 @@ def _set_pool(queue: Queue, names: list[str] | None) -> None:
 
 def _refuse_mixed_pools(queue: Queue) -> None:
     here = Q(pooled_queues=queue) | Q(assignments__queue=queue)
-    if both := User.objects.filter(here, pk__in=kept_apart(queue)).distinct().order_by("username"):
+    if both := User.objects.filter(here, pk__in=on_the_other_side(queue)).distinct().order_by("username"):
         names = listed(user.username for user in both)
         raise Refused(
             f"Paragraphs and chapters have separate pools, and {names} would be in both. "

@@ -9,6 +9,7 @@ from collections import Counter
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
+from annotation.judging.withheld import open_to
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, PLACED, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
@@ -56,6 +57,9 @@ def next_task(queue: Queue, user: User) -> int | None:
     Behind the furthest task that they have held, only a reopened one can qualify. Looking at just those
     keeps a claim as quick on the last task as on the first.
     """
+    if KINDS[queue.kind].judges:
+        go_alone()
+        return open_to(queue, user).values_list("id", flat=True).first()
     if KINDS[queue.kind].whole_recording:
         go_alone()
         return next_in_share(queue, user)

@@ -7,6 +7,9 @@ import msgspec
 from django.db import transaction
 
 from annotation.follow_on import bases, follow_corrections
+from annotation.judging.lineups import drop_outdated, hierarchies_to_rate, pin_hierarchies
+from annotation.kinds.best_worst import BestWorst
+from annotation.kinds.ratings import Ratings
 from annotation.kinds.registry import KINDS
 from annotation.models import Queue, Task
 from annotation.sharing import share_tasks
@@ -24,8 +27,9 @@ Subject = tuple[int, int | None]
 
 @transaction.atomic
 def fill_queue(queue: Queue) -> None:
-    """Adds the tasks that have come to match the queue's filters."""
-    add_tasks(queue, select(queue.project, msgspec.convert(queue.filters, Filters)))
+    """Adds the tasks that have come to match the queue's filters. A study's were fixed by its job."""
+    if queue.kind != BestWorst.name:
+        add_tasks(queue, select(queue.project, msgspec.convert(queue.filters, Filters)))
 
 
 def fill_queues(queues: Iterable[Queue]) -> list[str]:
@@ -59,6 +63,10 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
             (clip.recording_id, clip.id): f"{keys[clip.recording_id]}:{clip.number}"
             for clip in selection.clips
         }
+    hierarchies = {}
+    if kind.name == Ratings.name:
+        drop_outdated(queue)
+        hierarchies = hierarchies_to_rate(queue)
     queued: dict[Subject, bool] = {
         (recording, clip): shared
         for recording, clip, shared in queue.tasks.values_list("recording", "clip", "shared")
@@ -71,13 +79,15 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         follow_corrections(project, kind.name)
         basis = bases(project, kind.name)
         new = [subject for subject in new if subject[0] in basis]
+    if kind.name == Ratings.name:
+        new = [subject for subject in new if subject[0] in hierarchies]
     if not new:
         # A transcript or its paragraphs may have been replaced.
         if kind.whole_recording:
             _ask_for_suggestions(queue)
         return
     shared = _draw_sample(queue, names, queued, new)
-    Task.objects.bulk_create(
+    tasks = Task.objects.bulk_create(
         Task(
             queue_id=queue.pk,
             recording_id=subject[0],
@@ -88,6 +98,8 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         )
         for subject in new
     )
+    if hierarchies:
+        pin_hierarchies(tasks, hierarchies)
     share_tasks(queue)
     _ask_for_suggestions(queue)
 

@@ -11,6 +11,7 @@ from annotation.assignments import assign, submit
 from annotation.ingest import Source, ingest
 from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
+from earmark.demo_judging import JUDGE, show_judging
 from earmark.demo_live import go_live
 from earmark.demo_pay import show_pay
 from earmark.demo_quality import show_quality
@@ -50,7 +51,7 @@ def load_demo() -> dict[str, User]:
     """An account for each role. Run again, it keeps what was done in the demo meanwhile."""
     project = Project.objects.filter(slug=SLUG).first() or _load_project()
     accounts = {str(role): add_member(project, name, role).user for role, name in ACCOUNTS.items()}
-    others = {"chapters": CHAPTER_ANNOTATOR, "newcomer": NEWCOMER}
+    others = {"chapters": CHAPTER_ANNOTATOR, "newcomer": NEWCOMER, "judge": JUDGE}
     return accounts | {part: add_member(project, name, Role.ANNOTATOR).user for part, name in others.items()}
 
 
@@ -83,6 +84,7 @@ def _load_project() -> Project:
     show_pay(project, reviewer)
     show_quality(project, reviewer)
     _open_the_video(project)
+    show_judging(project)
     go_live(project)
     for kind, settings in SUGGESTIONS.items():
         set_suggestions(project.queues.get(kind=kind), settings, None)

@@ -1,6 +1,6 @@
 """Charts as inline SVG. They carry no styles of their own, so that the stylesheet's tokens colour them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from statistics import fmean
 from typing import Any
@@ -60,6 +60,17 @@ def trend_chart(title: str, figures: Sequence[tuple[date, Estimate]]) -> SafeStr
         ends = [getattr(figure, end) for _, figure in figures]
         chart.add(end, ends, show_dots=False, allow_interruptions=True)
     return inline_svg(chart, f"{title} over time")
+
+
+def grouped_chart(
+    title: str, groups: Sequence[str], series: Mapping[str, Sequence[float]], span: tuple[float, float]
+) -> SafeString:
+    """A bar for each series in each group. Their names are for a legend beside it."""
+    chart = bare_chart("Bar", width=520, height=200, max_scale=6, x_labels=list(groups), range=span)
+    # An empty series at each end sets the groups apart, so the real ones count from 1.
+    for name, figures in [("", []), *series.items(), ("", [])]:
+        chart.add(name, list(figures))
+    return inline_svg(chart, title)
 
 
 def _by_day(shape: str, days: list[date], **options: object) -> Any:

@@ -38,7 +38,14 @@ class Sheet(NamedTuple):
 def side_by_side(subject: Label, named: list[tuple[str, Label]]) -> Sheet:
     """All the labels are of the kind and the clip or recording of `subject`."""
     kind, recording, clip = KINDS[subject.kind], subject.recording, subject.clip
-    shown = [kind.shown(msgspec.convert(label.content, kind.label_shape)) for _, label in named]
+    material = material_behind(subject)
+    shown = [
+        kind.shown(
+            msgspec.convert(label.content, kind.label_shape),
+            material_behind(label) if kind.judges else material,
+        )
+        for _, label in named
+    ]
     stretch = (clip.start_ms, clip.playing_end_ms) if clip else (0, recording.duration_ms)
     return Sheet(
         subject_of(recording.title, clip.number if clip else None),
@@ -46,7 +53,7 @@ def side_by_side(subject: Label, named: list[tuple[str, Label]]) -> Sheet:
         [Column(name, label, each.text) for (name, label), each in zip(named, shown, strict=True)],
         [
             Row(utterance, [each.marks.get(utterance.index, "") for each in shown])
-            for utterance in material_behind(subject).utterances
+            for utterance in material.utterances
         ],
         listening_data(recording, *stretch, []),
     )

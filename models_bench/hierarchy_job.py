@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.hierarchies.stored import JOB, hierarchies_of, store_hierarchy
+from annotation.kinds.ratings import Ratings
+from annotation.tasks import fill_queues
 from corpus.recordings import utterances_of
 from models_bench.runs import require_hub_name
 from models_bench.tasks.hierarchies import load_builders
@@ -83,6 +85,8 @@ def hierarchy_job(job: Job, progress: Progress) -> dict[str, int]:
             progress.log(str(conflict))
         else:
             done.add(pk)
+    for warning in fill_queues(job.project.queues.filter(kind=Ratings.name)):
+        progress.log(warning)
     return {"recordings": len(done.intersection(asked.recordings))}
 
 

@@ -1,5 +1,6 @@
 """Scores a baseline, a run or a file of predictions against a release's reference labels."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -54,12 +55,18 @@ def evaluate(system: str, scorer: Scorer[Any], progress: Progress = QUIET) -> Re
 
 
 def seen_recording(run: RunRecord, scorer: Scorer[Any]) -> tuple[str, str] | None:
+    return seen_among(run, scorer.release, scorer.split, scorer.recordings)
+
+
+def seen_among(
+    run: RunRecord, release: Path, split: Split, recordings: Iterable[str]
+) -> tuple[str, str] | None:
     """Whether the run was "trained" or "tuned" on a recording that is to be scored, and which."""
     # Validation is where runs are tuned and compared, so only there may a run meet what it was tuned on.
-    seen = {} if scorer.split == "validation" else {each.fingerprint: "tuned" for each in run.tuned_on}
+    seen = {} if split == "validation" else {each.fingerprint: "tuned" for each in run.tuned_on}
     seen |= {each.fingerprint: "trained" for each in run.trained_on}
-    scored = set(scorer.recordings)
-    for recording in read_table(scorer.release, "recordings", scorer.split, SeenRecording):
+    scored = set(recordings)
+    for recording in read_table(release, "recordings", split, SeenRecording):
         if recording.id in scored and recording.fingerprint in seen:
             return seen[recording.fingerprint], recording.id
     return None

@@ -5,7 +5,7 @@ from django.db.models import Count, Max
 from msgspec import Struct
 
 from annotation.kinds.kind import ClipFacts, Measured
-from annotation.kinds.registry import kind_named
+from annotation.kinds.registry import dataset_kind_named
 from annotation.labels import independent_labels
 from annotation.models import Label, Queue
 from corpus.models import Clip
@@ -14,7 +14,7 @@ from workspace.models import Project
 
 def agreement_report(project: Project, kind_name: str, queue: Queue | None = None) -> Struct:
     """Over all of the project's labels of that kind, or only one queue's."""
-    kind = kind_named(kind_name)
+    kind = dataset_kind_named(kind_name)
     labels = independent_labels(project).filter(kind=kind.name)
     if queue:
         labels = labels.filter(assignment__queue=queue)

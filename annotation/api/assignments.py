@@ -12,10 +12,11 @@ from rest_framework.response import Response
 
 from annotation import assignments
 from annotation.gold import task_alias
+from annotation.hierarchies.levels import Levels
 from annotation.kinds.kind import Finding, Material
 from annotation.kinds.registry import KINDS
 from annotation.kinds.segments import SegmentsLabel
-from annotation.material import material_of
+from annotation.material import material_given
 from annotation.models import Assignment, Stage, Status
 from annotation.reviews import Feedback, feedback_on
 from corpus.api import Utterances
@@ -49,13 +50,17 @@ class TaskBody(Struct):
     utterances: list[Utterance]
     paragraph_starts: tuple[int, ...]
     """For chapters: the utterances at which one can start."""
+    summaries: list[str]
+    """For Best-Worst Scaling: unnamed, in an order that is this judge's own."""
+    levels: Levels | None
+    """For ratings: the hierarchy whose Short summaries are rated."""
 
 
 def task_body(
     kind: str, recording: Recording, clip: Clip | None, material: Callable[[], Material]
 ) -> TaskBody:
-    """`material` is called only for a whole recording. A clip's stored JSON is sent as it is."""
-    whole = None if clip else material()
+    """`material` is called only for a whole recording or a judge. A clip's stored JSON is sent as it is."""
+    made = None if clip and not KINDS[kind].judges else material()
     return TaskBody(
         kind=kind,
         recording=RecordingName(recording.pk, recording.title, recording.language),
@@ -63,10 +68,10 @@ def task_body(
         start_ms=clip.start_ms if clip else 0,
         end_ms=clip.playing_end_ms if clip else recording.duration_ms,
         media=playable(recording),
-        utterances=whole.utterances
-        if whole
-        else cast(list[Utterance], clip and msgspec.Raw(clip.utterances)),
-        paragraph_starts=whole.starts if whole else (),
+        utterances=made.utterances if made else cast(list[Utterance], clip and msgspec.Raw(clip.utterances)),
+        paragraph_starts=made.starts if made else (),
+        summaries=[each.text for each in made.summaries] if made else [],
+        levels=made.levels if made else None,
     )
 
 
@@ -95,7 +100,9 @@ def assignment_body(assignment: Assignment) -> AssignmentBody:
     """Nothing in it may differ between work and gold."""
     queue, task, label = assignment.queue, assignment.task, assignments.current_label(assignment)
     return AssignmentBody(
-        **msgspec.structs.asdict(task_body(queue.kind, task.recording, task.clip, lambda: material_of(task))),
+        **msgspec.structs.asdict(
+            task_body(queue.kind, task.recording, task.clip, lambda: material_given(assignment))
+        ),
         id=assignment.pk,
         task=task_alias(queue, task.pk),
         queue=queue.pk,

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from annotation.exports.bundle import BundleOptions, export_bundle
 from annotation.exports.labels_csv import CsvOptions, export_csv
-from annotation.kinds.registry import KINDS, kind_named
+from annotation.kinds.registry import DATASET_KINDS, dataset_kind_named
 from workspace.access import Ability
 from workspace.api.base import Download
 from workspace.shapes import parse
@@ -32,7 +32,7 @@ class Bundle(Download):
 class LabelsCsv(Download):
     @extend_schema(
         parameters=[
-            OpenApiParameter("kind", str, enum=list(KINDS), default="summary"),
+            OpenApiParameter("kind", str, enum=list(DATASET_KINDS), default="summary"),
             OpenApiParameter("real_names", bool, description="Annotators' names, for leads only."),
             REPLACE_SPEAKERS,
         ],
@@ -42,7 +42,7 @@ class LabelsCsv(Download):
         """The current labels of one kind as CSV."""
         options = parse(request.query_params.dict(), CsvOptions, from_text=True)
         project = self.project(Ability.MANAGE if options.real_names else Ability.RESEARCH)
-        name = f"{project.slug}-{kind_named(options.kind).table}.csv"
+        name = f"{project.slug}-{dataset_kind_named(options.kind).table}.csv"
         return _attachment(export_csv(project, options), name, "text/csv; charset=utf-8")
 
 

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.agreement.report import agreement_report
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import visible_labels
 from annotation.models import Label
 from workspace.access import Ability, can, find, membership_in
@@ -69,8 +69,8 @@ class AgreementQuery(Struct):
 
 class Agreement(Endpoint):
     @extend_schema(
-        parameters=[OpenApiParameter("kind", enum=list(KINDS)), OpenApiParameter("queue", int)],
-        responses=one_of("Agreement", (kind.report_shape for kind in KINDS.values())),
+        parameters=[OpenApiParameter("kind", enum=list(DATASET_KINDS)), OpenApiParameter("queue", int)],
+        responses=one_of("Agreement", (kind.report_shape for kind in DATASET_KINDS.values())),
     )
     def get(self, request: Request, slug: str) -> Response:
         """Agreement and statistics for one kind of task, over all labels or one queue's."""

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from annotation.exports.contents import contents
 from annotation.imported_labels import status_in_bundle
-from annotation.kinds.registry import KINDS, shaped_basis
+from annotation.kinds.registry import DATASET_KINDS, shaped_basis
 from annotation.labels import bundled_labels
 from annotation.models import Label, RecordingAbstract
 from corpus.readers.bundle import bundle_line
@@ -24,7 +24,7 @@ class BundleOptions(Struct, forbid_unknown_fields=True):
 def export_bundle(project: Project, options: BundleOptions, progress: Progress = QUIET) -> Iterator[bytes]:
     length = project.clip_seconds
     for recording, transcript, labels in contents(
-        project, bundled_labels(project), KINDS, options.replace_speakers, progress
+        project, bundled_labels(project), DATASET_KINDS, options.replace_speakers, progress
     ):
         transcript.annotations = (
             *(_annotation(label, length) for label in labels),
@@ -34,7 +34,7 @@ def export_bundle(project: Project, options: BundleOptions, progress: Progress =
 
 
 def _annotation(label: Label, clip_seconds: int) -> AnyAnnotation:
-    kind, selected = KINDS[label.kind], vars(label)
+    kind, selected = DATASET_KINDS[label.kind], vars(label)
     basis = selected["task_basis"] or label.imported_basis
     annotation = kind.exported(
         msgspec.convert(label.content, kind.label_shape),

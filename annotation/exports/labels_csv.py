@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from annotation.exports.contents import contents
-from annotation.kinds.registry import kind_named
+from annotation.kinds.registry import dataset_kind_named
 from annotation.labels import ranked_labels
 from annotation.releases.accepted import NAMING, pseudonyms_for
 from workspace.models import Project
@@ -23,7 +23,7 @@ class CsvOptions(Struct, forbid_unknown_fields=True):
 
 
 def export_csv(project: Project, options: CsvOptions, progress: Progress = QUIET) -> Iterator[bytes]:
-    kind = kind_named(options.kind)
+    kind = dataset_kind_named(options.kind)
     accepted = ranked_labels(project)
     pseudonyms = pseudonyms_for(accepted.values_list(*NAMING))
     own_columns = kind.csv_shape.__struct_fields__

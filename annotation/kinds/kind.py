@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct, structs
 
+from annotation.hierarchies.levels import Levels
 from annotation.releases.format import ReleasedUtterance
 from corpus.text.language import language
 from corpus.text.phrases import PhraseFinder
@@ -17,6 +18,16 @@ from corpus.transcript import AnyAnnotation, Transcript, Utterance, cut_into_cli
 
 LabelShape = TypeVar("LabelShape", bound=Struct)
 RulesShape = TypeVar("RulesShape", bound=Struct)
+
+
+class NoRules(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Candidate(NamedTuple):
+    system: int
+    """Its position in the study. A judge must never be sent it."""
+    text: str
 
 
 @dataclass
@@ -28,6 +39,10 @@ class Material:
     start_ms: int = 0
     starts: tuple[int, ...] = ()
     """For a kind that follows another: the only utterances at which its segments may start."""
+    summaries: tuple[Candidate, ...] = ()
+    """For Best-Worst Scaling, in the order in which this judge sees them."""
+    levels: Levels | None = None
+    """For ratings."""
 
     @cached_property
     def finder(self) -> PhraseFinder:
@@ -138,7 +153,8 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     name: str
     title: str
     description: str
-    table: str
+    judges = False
+    """Whether its labels are opinions of models' summaries. Any other kind is a `DatasetKind`."""
     whole_recording = False
     """Whether a task is a recording, and so hours of work, rather than a clip."""
     follows: str | None = None
@@ -152,10 +168,6 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
     """Whether its labels can be gold or be adjudicated. Such a kind has a `score`."""
     label_shape: type[LabelShape]
     rules_shape: type[RulesShape]
-    report_shape: type[Struct]
-    row_shape: type[Struct]
-    """Of its table in a release."""
-    csv_shape: type[Struct]
 
     def starting_guidelines(self) -> str:
         return files("annotation.kinds").joinpath(f"{self.name}.md").read_text("utf-8")
@@ -183,7 +195,7 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
         """The label's phrases that repeat its basis. They are never for its author's eyes."""
         return set()
 
-    def shown(self, label: LabelShape) -> Shown:
+    def shown(self, label: LabelShape, material: Material) -> Shown:
         fields = structs.asdict(label).items()
         return Shown(
             "\n".join(f"{name.replace('_', ' ').capitalize()}: {value}" for name, value in fields), {}
@@ -195,7 +207,17 @@ class Kind(ABC, Generic[LabelShape, RulesShape]):
 
     @abstractmethod
     def figures(self, label: LabelShape, material: Material) -> Struct:
-        """What `agreement` will need of this label."""
+        """What agreement or a study's results will need of this label."""
+
+
+class DatasetKind(Kind[LabelShape, RulesShape]):
+    """A kind whose labels are imported, exported, measured for agreement and released."""
+
+    table: str
+    report_shape: type[Struct]
+    row_shape: type[Struct]
+    """Of its table in a release."""
+    csv_shape: type[Struct]
 
     @abstractmethod
     def imported(

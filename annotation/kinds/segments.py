@@ -14,9 +14,9 @@ from annotation.kinds.closeness import closeness
 from annotation.kinds.kind import (
     Accepted,
     ClipFacts,
+    DatasetKind,
     Finding,
     Importing,
-    Kind,
     Material,
     Measured,
     Releasing,
@@ -76,7 +76,7 @@ def stretches(label: SegmentsLabel, utterance_count: int) -> list[Stretch]:
     ]
 
 
-class Segments(Kind[SegmentsLabel, RulesShape]):
+class Segments(DatasetKind[SegmentsLabel, RulesShape]):
     noun: str
     whole_recording = True
     lease_minutes = 3 * 24 * 60
@@ -137,7 +137,7 @@ class Segments(Kind[SegmentsLabel, RulesShape]):
     def starts(self, label: SegmentsLabel) -> tuple[int, ...]:
         return tuple(segment.first for segment in label.segments)
 
-    def shown(self, label: SegmentsLabel) -> Shown:
+    def shown(self, label: SegmentsLabel, material: Material) -> Shown:
         marks = {
             each.first: "Off-topic" if each.off_topic else " · ".join(each.keyphrases) or "No phrases"
             for each in label.segments

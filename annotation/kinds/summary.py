@@ -12,8 +12,8 @@ from annotation.agreement.habits import habits
 from annotation.kinds.kind import (
     Accepted,
     ClipFacts,
+    DatasetKind,
     Importing,
-    Kind,
     Material,
     Measured,
     Releasing,
@@ -59,7 +59,7 @@ class SummaryCells(Struct):
     abstract: str
 
 
-class Summary(Kind[SummaryLabel, SummaryRules]):
+class Summary(DatasetKind[SummaryLabel, SummaryRules]):
     name = "summary"
     title = "Summaries"
     description = "Pick each clip's key utterances, and write a short abstract."
@@ -127,7 +127,7 @@ class Summary(Kind[SummaryLabel, SummaryRules]):
             habits=habits(picks, label.abstract, material.utterances, text),
         )
 
-    def shown(self, label: SummaryLabel) -> Shown:
+    def shown(self, label: SummaryLabel, material: Material) -> Shown:
         return Shown(
             "Chit-chat" if label.chitchat else label.abstract, dict.fromkeys(label.extract, "Picked")
         )

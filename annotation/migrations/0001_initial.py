@@ -1,3 +1,4 @@
+import annotation.models.judging
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -28,6 +29,40 @@ class Migration(migrations.Migration):
                 ('is_gold', models.BooleanField(default=False)),
                 ('place', models.BigIntegerField(null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Queue',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('kind', models.CharField(max_length=30)),
+                ('filters', models.JSONField()),
+                ('rules', models.JSONField()),
+                ('overlap', models.PositiveIntegerField(null=True)),
+                ('sample', models.FloatField()),
+                ('seed', models.PositiveIntegerField()),
+                ('lease_minutes', models.PositiveIntegerField()),
+                ('all_annotators', models.BooleanField()),
+                ('apart', models.BooleanField(default=True)),
+                ('beside_judges', models.BooleanField(default=False)),
+                ('shared_among', models.JSONField(default=list)),
+                ('paused', models.BooleanField(default=False)),
+                ('guideline_version', models.PositiveIntegerField(default=0)),
+                ('review_share', models.FloatField(default=0)),
+                ('review_first', models.PositiveIntegerField(default=0)),
+                ('gold_rate', models.FloatField(default=0)),
+                ('scattered', models.BooleanField(default=False)),
+                ('screened', models.BooleanField(default=False)),
+                ('pass_score', models.FloatField(null=True)),
+                ('suggests', models.BooleanField(default=False)),
+                ('by_doubt', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('pool', models.ManyToManyField(related_name='pooled_queues', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='queues', to='workspace.project')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
         ),
         migrations.CreateModel(
             name='Assignment',
@@ -97,6 +132,60 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Lineup',
+            fields=[
+                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='lineup', serialize=False, to='annotation.task')),
+                ('summaries', models.JSONField(default=list)),
+                ('seed', models.BigIntegerField(default=annotation.models.judging._secret_seed)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Suggestion',
+            fields=[
+                ('content', models.JSONField()),
+                ('figures', models.JSONField()),
+                ('made_by', models.CharField(max_length=200)),
+                ('edition', models.CharField(max_length=100)),
+                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='suggestion', serialize=False, to='annotation.task')),
+                ('priority', models.FloatField(null=True)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='basis',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.label'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='clip',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.clip'),
+        ),
+        migrations.AddField(
+            model_name='task',
+            name='recording',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.recording'),
+        ),
+        migrations.CreateModel(
+            name='Gold',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('purpose', models.CharField(choices=[('work', 'Work'), ('gold', 'Gold'), ('practice', 'Practice'), ('qualification', 'Qualification')], max_length=20)),
+                ('explanation', models.TextField(blank=True)),
+                ('retired', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('label', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.label')),
+                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='gold', to='annotation.task')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='assignment',
+            name='task',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.task'),
+        ),
+        migrations.CreateModel(
             name='Previewer',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -139,38 +228,10 @@ class Migration(migrations.Migration):
                 ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='annotation.assignment')),
             ],
         ),
-        migrations.CreateModel(
-            name='Queue',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('kind', models.CharField(max_length=30)),
-                ('filters', models.JSONField()),
-                ('rules', models.JSONField()),
-                ('overlap', models.PositiveIntegerField(null=True)),
-                ('sample', models.FloatField()),
-                ('seed', models.PositiveIntegerField()),
-                ('lease_minutes', models.PositiveIntegerField()),
-                ('all_annotators', models.BooleanField()),
-                ('apart', models.BooleanField(default=True)),
-                ('shared_among', models.JSONField(default=list)),
-                ('paused', models.BooleanField(default=False)),
-                ('guideline_version', models.PositiveIntegerField(default=0)),
-                ('review_share', models.FloatField(default=0)),
-                ('review_first', models.PositiveIntegerField(default=0)),
-                ('gold_rate', models.FloatField(default=0)),
-                ('scattered', models.BooleanField(default=False)),
-                ('screened', models.BooleanField(default=False)),
-                ('pass_score', models.FloatField(null=True)),
-                ('suggests', models.BooleanField(default=False)),
-                ('by_doubt', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('pool', models.ManyToManyField(related_name='pooled_queues', to=settings.AUTH_USER_MODEL)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='queues', to='workspace.project')),
-            ],
-            options={
-                'ordering': ['id'],
-            },
+        migrations.AddField(
+            model_name='task',
+            name='queue',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='annotation.queue'),
         ),
         migrations.CreateModel(
             name='Offer',
@@ -313,6 +374,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Share',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('task', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.task')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Statement',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -341,6 +410,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Study',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('systems', models.JSONField()),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='workspace.job')),
+                ('queue', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='study', to='annotation.queue')),
+                ('release', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.release')),
+            ],
+            options={
+                'verbose_name_plural': 'studies',
+            },
+        ),
+        migrations.CreateModel(
             name='Suggester',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -353,65 +435,6 @@ class Migration(migrations.Migration):
                 ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='suggester', to='workspace.job')),
                 ('queue', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='suggester', to='annotation.queue')),
             ],
-        ),
-        migrations.CreateModel(
-            name='Suggestion',
-            fields=[
-                ('content', models.JSONField()),
-                ('figures', models.JSONField()),
-                ('made_by', models.CharField(max_length=200)),
-                ('edition', models.CharField(max_length=100)),
-                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='suggestion', serialize=False, to='annotation.task')),
-                ('priority', models.FloatField(null=True)),
-            ],
-            options={
-                'abstract': False,
-            },
-        ),
-        migrations.AddField(
-            model_name='task',
-            name='basis',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.label'),
-        ),
-        migrations.AddField(
-            model_name='task',
-            name='clip',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.clip'),
-        ),
-        migrations.AddField(
-            model_name='task',
-            name='queue',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='annotation.queue'),
-        ),
-        migrations.AddField(
-            model_name='task',
-            name='recording',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.recording'),
-        ),
-        migrations.CreateModel(
-            name='Share',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('task', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.task')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Gold',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('purpose', models.CharField(choices=[('work', 'Work'), ('gold', 'Gold'), ('practice', 'Practice'), ('qualification', 'Qualification')], max_length=20)),
-                ('explanation', models.TextField(blank=True)),
-                ('retired', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('label', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.label')),
-                ('task', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='gold', to='annotation.task')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='assignment',
-            name='task',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.task'),
         ),
         migrations.CreateModel(
             name='Work',
@@ -441,33 +464,14 @@ class Migration(migrations.Migration):
             model_name='label',
             constraint=models.UniqueConstraint(fields=('assignment', 'revision'), name='one_row_a_revision'),
         ),
+        migrations.AddField(
+            model_name='lineup',
+            name='hierarchy',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.hierarchy'),
+        ),
         migrations.AddConstraint(
             model_name='previewer',
             constraint=models.UniqueConstraint(fields=('project', 'part'), name='one_run_a_part'),
-        ),
-        migrations.AddConstraint(
-            model_name='guidelinesread',
-            constraint=models.UniqueConstraint(fields=('queue', 'user'), name='one_reading_a_person'),
-        ),
-        migrations.AddConstraint(
-            model_name='guidelines',
-            constraint=models.UniqueConstraint(fields=('queue', 'version'), name='one_text_a_version'),
-        ),
-        migrations.AddConstraint(
-            model_name='admission',
-            constraint=models.UniqueConstraint(fields=('queue', 'user'), name='one_admission_a_person'),
-        ),
-        migrations.AddConstraint(
-            model_name='recordingabstract',
-            constraint=models.UniqueConstraint(fields=('recording', 'annotator'), name='one_abstract_a_person'),
-        ),
-        migrations.AddConstraint(
-            model_name='release',
-            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_release_a_number'),
-        ),
-        migrations.AddConstraint(
-            model_name='statement',
-            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_statement_a_number'),
         ),
         migrations.AddIndex(
             model_name='task',
@@ -502,8 +506,12 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(('labelled__lte', models.F('taken'))), name='every_label_holds_a_slot'),
         ),
         migrations.AddConstraint(
-            model_name='share',
-            constraint=models.UniqueConstraint(fields=('task', 'user'), name='one_share_a_person'),
+            model_name='guidelinesread',
+            constraint=models.UniqueConstraint(fields=('queue', 'user'), name='one_reading_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='guidelines',
+            constraint=models.UniqueConstraint(fields=('queue', 'version'), name='one_text_a_version'),
         ),
         migrations.AddIndex(
             model_name='assignment',
@@ -520,6 +528,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.UniqueConstraint(fields=('task', 'user'), name='one_assignment_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='admission',
+            constraint=models.UniqueConstraint(fields=('queue', 'user'), name='one_admission_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='recordingabstract',
+            constraint=models.UniqueConstraint(fields=('recording', 'annotator'), name='one_abstract_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_release_a_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='share',
+            constraint=models.UniqueConstraint(fields=('task', 'user'), name='one_share_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='statement',
+            constraint=models.UniqueConstraint(fields=('project', 'number'), name='one_statement_a_number'),
         ),
         migrations.AddIndex(
             model_name='work',

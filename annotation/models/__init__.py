@@ -1,4 +1,5 @@
 from annotation.models.hierarchies import *
+from annotation.models.judging import *
 from annotation.models.labelling import *
 from annotation.models.pay import *
 from annotation.models.previews import *

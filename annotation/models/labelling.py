@@ -25,6 +25,8 @@ class Queue(models.Model):
     pool = models.ManyToManyField(User, related_name="pooled_queues")
     apart = models.BooleanField(default=True)
     """For a kind that follows another: whether the people of that kind's queues stay out of this one."""
+    beside_judges = models.BooleanField(default=False)
+    """Its project has had a judging queue, so some people may have to be kept out of this one."""
     shared_among = models.JSONField(default=list)
     """The pool's ids when whole recordings were last shared out."""
     paused = models.BooleanField(default=False)

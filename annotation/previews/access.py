@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.models import Assignment, Status, Task
+from annotation.models import Assignment, Queue, Status, Task
 from annotation.pools import queues_for
 from corpus.models import Recording
 from workspace.access import Ability, find
@@ -15,12 +15,11 @@ WITHHELD = (
 )
 
 
-def could_be_given(user: User) -> Q:
-    """The recordings on which a digest could colour this person's own labels.
+def could_be_given(user: User, theirs: QuerySet[Queue]) -> Q:
+    """The recordings on which a digest could colour this person's own labels in those queues.
 
     A task with no room counts too, since a lapse, a rejection, gold or a greater overlap can hand it out.
     """
-    theirs = queues_for(user)
     done = Assignment.objects.filter(task=OuterRef("pk"), user=user, status=Status.SUBMITTED)
     undone = Task.objects.filter(~Exists(done), recording=OuterRef("pk"), queue__in=theirs)
     in_a_pool = Exists(theirs.filter(project=OuterRef("project")))
@@ -30,7 +29,7 @@ def could_be_given(user: User) -> Q:
 def skimmable(user: User, recordings: QuerySet[Recording]) -> QuerySet[Recording]:
     """Annotators get none: the next queue can give them any, and previews show colleagues' labels."""
     reads = Q(project__memberships__user=user, project__memberships__role__in=Ability.READ.value)
-    return recordings.filter(reads, ~could_be_given(user))
+    return recordings.filter(reads, ~could_be_given(user, queues_for(user)))
 
 
 def skimmable_recording(user: User, **lookup: object) -> Recording:

@@ -8,7 +8,7 @@ import msgspec
 
 from annotation.kinds.kind import Accepted
 from annotation.kinds.registry import KINDS, shaped_basis
-from annotation.labels import current_labels, independent_labels, ranked_labels
+from annotation.labels import dataset_labels, independent_labels, ranked_labels
 from annotation.models import LabelStatus, RecordingAbstract
 from annotation.releases.format import RecordingAbstractRow
 from corpus.text.language import language
@@ -36,7 +36,7 @@ def unaccepted_labels(project: Project, recordings: Container[int]) -> Counter[t
         LabelStatus.REJECTED.value: "rejected in review",
     }
     rows = (
-        current_labels(project)
+        dataset_labels(project)
         .filter(status__in=reasons)
         .order_by("status")
         .values_list("recording_id", "status")

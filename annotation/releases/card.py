@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import yaml
 
-from annotation.kinds.kind import Accepted, Kind
+from annotation.kinds.kind import Accepted, DatasetKind
 from annotation.releases.format import Manifest, filled_splits, parquet_file, row_counts
 from annotation.releases.left_out import left_out_in_words
 from corpus.splitting import SplitRule
@@ -37,7 +37,7 @@ class Source(NamedTuple):
 class Work(NamedTuple):
     """The released labels of one kind."""
 
-    kind: Kind[Any, Any]
+    kind: DatasetKind[Any, Any]
     labels: list[Accepted[Any]]
     report: Any
     guidelines: list[str]

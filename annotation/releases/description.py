@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from annotation.kinds.kind import Accepted, ClipFacts, Measured
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.models import Guidelines
 from annotation.releases.card import Source, Work, card, description_of
 from annotation.releases.croissant import croissant
@@ -56,7 +56,7 @@ class Description:
     def _works(self) -> Iterator[Work]:
         texts = Guidelines.objects.filter(queue__project=self._project).order_by("id")
         clips = Clip.objects.filter(recording__project=self._project).values_list("id", *ClipFacts._fields)
-        for kind in KINDS.values():
+        for kind in DATASET_KINDS.values():
             if labels := self._labels[kind.name]:
                 measured = [
                     Measured(key, each.clip_id, each.pseudonym, each.figures, each.suggestion_shown)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from annotation.kinds.kind import ReleasedClip, Releasing
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.releases import format as layout
 from annotation.releases.accepted import accepted_work, unaccepted_labels
 from annotation.releases.description import Description
@@ -25,7 +25,9 @@ from workspace.progress import QUIET, Progress
 from workspace.shapes import plain
 
 RECORDINGS = "recordings"
-ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {kind.table: kind.row_shape for kind in KINDS.values()}
+ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {
+    kind.table: kind.row_shape for kind in DATASET_KINDS.values()
+}
 
 
 class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -66,7 +68,7 @@ def _write_folder(
     rule, splits = place_recordings(project, selection.recording_ids, selection.filters.first_split_rule)
     labels, abstracts = accepted_work(project)
     # A project that has no labels of a kind is not told, for each recording, that it lacks one.
-    kinds = [kind for kind in KINDS.values() if any(name == kind.name for _, name in labels)]
+    kinds = [kind for kind in DATASET_KINDS.values() if any(name == kind.name for _, name in labels)]
     selected = defaultdict(set)
     for clip in selection.clips:
         selected[clip.recording_id].add(clip.number)

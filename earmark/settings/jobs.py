@@ -19,6 +19,7 @@ JOBS = {
     "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "scoring"),
     "judge": ("models_bench.retraining.judging.judge_job", "scoring"),
     "curve": ("models_bench.retraining.judging.curve_job", "training"),
+    "study": ("models_bench.judging.job.study_job", "scoring"),
     "train": ("models_bench.runs.train_job", "training"),
     "sweep": ("models_bench.codes.sweeps.sweep_job", "training"),
 }

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from annotation.agreement.report import agreement_report
 from annotation.api.labels import AgreementQuery
-from annotation.kinds.registry import KINDS, kind_named
+from annotation.kinds.registry import DATASET_KINDS, dataset_kind_named
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.queues import with_progress
 from workspace.access import Ability
@@ -31,14 +31,14 @@ def pair_matrix(pairs: list[Any]) -> Matrix:
 def agreement(request: InProject) -> HttpResponse:
     project, asked = request.membership.project, query(request, AgreementQuery)
     queue = get_object_or_404(project.queues, pk=asked.queue) if asked.queue else None
-    kind = kind_named(queue.kind if queue else asked.kind)
+    kind = dataset_kind_named(queue.kind if queue else asked.kind)
     report: Any = agreement_report(project, kind.name, queue)
     return show(
         request,
         "agreement",
         "agreement",
         kind=kind,
-        kinds=KINDS.values(),
+        kinds=DATASET_KINDS.values(),
         queue=queue,
         queues=[(each, progress) for each, progress in with_progress(project) if each.kind == kind.name],
         report=report,

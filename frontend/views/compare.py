@@ -12,7 +12,7 @@ from annotation.agreement.keyphrases import between
 from annotation.agreement.matching import Match, paired, rank_matches
 from annotation.agreement.segment_figures import SegmentFigures, SegmentsFigures
 from annotation.follow_on import basis_is_outdated, overlapping_phrases
-from annotation.kinds.registry import kind_named
+from annotation.kinds.registry import dataset_kind_named
 from annotation.labels import ranked_labels
 from annotation.models import Label
 from corpus.recordings import utterances_of
@@ -51,7 +51,7 @@ class Side(NamedTuple):
 @project_page(Ability.READ)
 def compare(request: InProject) -> HttpResponse:
     project, asked = request.membership.project, query(request, CompareQuery)
-    kind = kind_named(asked.kind)
+    kind = dataset_kind_named(asked.kind)
     if not kind.whole_recording:
         raise Refused("Only paragraphs and chapters open side by side. Open a clip to see its summaries.")
     recording = get_object_or_404(project.recordings, key=asked.recording)

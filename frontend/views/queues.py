@@ -11,11 +11,14 @@ from msgspec import Struct
 
 from annotation.follow_on import notices
 from annotation.guidelines import guidelines_of
+from annotation.judging.withheld import held_back
+from annotation.kinds.best_worst import BestWorst
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Queue
 from annotation.pools import pool_of
 from annotation.progress import QueueProgress, people_in, progress_of, skips_in
 from corpus.selection import Filters, describe
+from frontend.views.judging import study_choices
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.selection import carried_selection
 from workspace.access import Ability, can
@@ -57,16 +60,17 @@ class KindQuery(Struct):
 @project_page(Ability.MANAGE)
 def new_queue(request: InProject) -> HttpResponse:
     kind = kind_named(query(request, KindQuery).kind)
+    is_study = kind.name == BestWorst.name
     return show(
         request,
-        "new_queue",
+        "new_study" if is_study else "new_queue",
         "queues",
         kind=kind,
         kinds=KINDS.values(),
         rules=rule_fields(kind.rules_shape()),
         guidelines=kind.starting_guidelines(),
         members=_members(request),
-        **carried_selection(request),
+        **(study_choices(request.membership.project) if is_study else carried_selection(request)),
     )
 
 
@@ -84,6 +88,7 @@ def queue(request: InProject, id: int) -> HttpResponse:
         progress=progress_of([found])[found.pk],
         filters=describe(msgspec.convert(found.filters, Filters)),
         people=people_in(found),
+        held_back=held_back(found) if kind.judges else {},
         skips=skips[:ROWS_SHOWN],
         notices=list(islice(notices(found), ROWS_SHOWN)) if can(request.membership, Ability.MANAGE) else [],
         rules=rule_fields(msgspec.convert(found.rules, kind.rules_shape)),

@@ -4,6 +4,7 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import ranked_labels
 from corpus.library import library
 from corpus.media import playable
@@ -20,7 +21,7 @@ from workspace.shapes import plain
 def recording(request: InProject, id: int) -> HttpResponse:
     found = get_object_or_404(library(request.membership.project), pk=id)
     clips = found.clips.defer("utterances").annotate(
-        label_count=Count("labels", filter=Q(labels__current=True))
+        label_count=Count("labels", filter=Q(labels__current=True, labels__kind__in=DATASET_KINDS))
     )
     return show(
         request,

@@ -4,7 +4,7 @@ import msgspec
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.models import Release
 from annotation.releases.format import Manifest, row_counts
 from annotation.releases.left_out import left_out_in_words
@@ -39,7 +39,7 @@ def releases(request: InProject) -> HttpResponse:
         "releases",
         page=page,
         releases=[(release, contents(release), latest_check.get(release.pk)) for release in page],
-        kinds=KINDS.values(),
+        kinds=DATASET_KINDS.values(),
         plan=plan_state(project, filters_in(request).first_split_rule),
         **carried_selection(request),
     )

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from msgspec import Meta
 
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import ranked_labels
 from models_bench.models import RetrainingRule, Run
 from models_bench.registry import Task, level_of, require_installed, trainable
@@ -17,7 +17,7 @@ from models_bench.systems import Board
 from workspace.errors import Refused
 from workspace.models import Project, User
 
-KIND_OF_TABLE = {kind.table: name for name, kind in KINDS.items()}
+KIND_OF_TABLE = {kind.table: name for name, kind in DATASET_KINDS.items()}
 LABELLED_BOARDS = [board for board in BOARDS if board.source in KIND_OF_TABLE]
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from annotation.models import Queue
 from models_bench.models import Run
 from models_bench.previews.choice import usable_runs
@@ -40,7 +40,7 @@ class Source(NamedTuple):
 
 def boards_of(queue: Queue) -> dict[str, Board]:
     """By the setting that each fills. A chapter queue takes only what was trained for chapters."""
-    table = KINDS[queue.kind].table
+    table = DATASET_KINDS[queue.kind].table if queue.kind in DATASET_KINDS else None
     if table in LEVELS:
         return {"model": Board("keyphrases", table), "segmenter": Board("boundaries", table)}
     return {"model": Board("summaries")} if table == "summaries" else {}

@@ -47,6 +47,10 @@ def tour(marked_up_recordings, team, ids, browse_as, settings):  # noqa: F811
     for kind in ("paragraphs", "chapters"):
         setattr(team, kind, team.add(f"for-{kind}"))
         stops.append((f"queues/{team.queue(kind, pool=[f'for-{kind}']).pk}/work/", kind))
+    team.judge = team.add("judge")
+    stops += [(f"queues/{ids[kind]}/work/", "judge") for kind in ("study", "ratings")]
+    stops += [(f"projects/{{slug}}/queues/{ids['ratings']}/results/", "lead")]
+    stops += [("projects/{slug}/queues/new/?kind=best_worst", "lead")]
 
     mark_up_stored_text()
 

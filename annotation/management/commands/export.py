@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annotation.exports.bundle import BundleOptions, export_bundle
 from annotation.exports.labels_csv import CsvOptions, export_csv
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS
 from workspace.command import EarmarkCommand
 from workspace.errors import Conflict, Refused
 from workspace.projects import project_named
@@ -21,7 +21,9 @@ class Command(EarmarkCommand):
         parser.add_argument(
             "--out", type=Path, required=True, metavar="FILE", help="ends in .jsonl, .jsonl.gz or .csv"
         )
-        parser.add_argument("--task", choices=list(KINDS), help="whose labels a CSV has (default: summary)")
+        parser.add_argument(
+            "--task", choices=list(DATASET_KINDS), help="whose labels a CSV has (default: summary)"
+        )
         parser.add_argument(
             "--real-names", action="store_true", help="name a CSV's annotators, as a bundle does"
         )

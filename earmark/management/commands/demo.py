@@ -25,6 +25,7 @@ class Command(EarmarkCommand):
                 "",
                 "Open a link to sign in as that role; `chapters` is an annotator in the chapter pool.",
                 "`newcomer` is an annotator who starts with practice and the qualification round.",
+                "`judge` is an annotator who compares and rates models' summaries.",
                 "Ctrl+C stops the demo.",
             ]
             print("\n".join(lines), flush=True)

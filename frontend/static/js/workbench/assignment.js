@@ -8,6 +8,8 @@ import { ApiError, api } from "../api.js";
  * @property {{id: number, title: string, language: string}} recording
  * @property {number | null} clip Null where the task is a whole recording.
  * @property {number[]} paragraph_starts Empty except for chapters.
+ * @property {string[]} summaries Empty except for Best-Worst Scaling.
+ * @property {import("../kinds/ratings.js").Levels | null} levels Null except for ratings.
  * @property {number} start_ms
  * @property {number} end_ms
  * @property {import("../player.js").Media | null} media

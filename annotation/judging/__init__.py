@@ -1,0 +1,1 @@
+"""Queues in which people judge models' summaries, and their results."""

@@ -1,0 +1,1 @@
+"""Starts Best-Worst Scaling studies, and writes the summaries that they compare."""
