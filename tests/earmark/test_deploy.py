@@ -11,10 +11,11 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 
+from benchmarks.services import LOOPBACK, free_ports, program, running
 from earmark.management.commands import serve, worker
 from tests.cast import recording
 from tests.served import PATIENCE_SECONDS, REPOSITORY, Caller, Home, wait_for
-from tests.services import LOOPBACK, free_ports, new_database, program, running
+from tests.services import new_database
 
 DEPLOY = REPOSITORY / "deploy"
 PUBLIC = {"PUBLIC_URL": "https://earmark.example.org"}

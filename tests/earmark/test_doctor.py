@@ -5,10 +5,10 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.utils import timezone
 
+from benchmarks.services import LOOPBACK, free_ports
 from earmark.doctor import examine
 from tests.cast import command, recording, silence
 from tests.served import Home
-from tests.services import LOOPBACK, free_ports
 from workspace.models import Job
 
 

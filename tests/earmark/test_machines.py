@@ -9,9 +9,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from benchmarks.services import free_ports, redis
 from tests.cast import recording, silence, summary
 from tests.served import Caller, Home, cache_tiny_encoder, wait_for
-from tests.services import free_ports, new_database, new_storage, redis
+from tests.services import new_database, new_storage
 
 pytestmark = pytest.mark.services
 
