@@ -68,7 +68,7 @@ def test_a_release_gets_the_baselines_of_every_board_that_it_can_score(team, rel
     run_jobs()
     boards = [(entry["task"], entry["level"]) for entry in entries(team, release)]
     assert boards == (
-        [("summaries", None)] * 5
+        [("summaries", None)] * 7
         + [("keyphrases", "paragraphs")] * 4
         + [("boundaries", "paragraphs")] * 2
         + [("keyphrases", "chapters")] * 4

@@ -54,7 +54,7 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
         # Over `epochs` at most, or a long run on a small corpus would stop learning.
         slowing=lambda step: DECAY_AN_EPOCH ** min(settings.epochs, int((step - 1) * epochs_a_step)),
     )
-    live = model.codebook.distances(_vectors(model, utterances)).argmin(dim=1).unique()
+    live = set(model.codebook.distances(_vectors(model, utterances)).argmin(dim=1).tolist())
     fitting.findings |= {"training_utterances": len(utterances), "live_codes": len(live)}
     return fitting.record(trained_on=[clip.recording for clip in clips], packages=["scikit-learn"])
 

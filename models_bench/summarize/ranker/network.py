@@ -33,7 +33,8 @@ class Network(nn.Module):
     def forward(self, tables: Tensor, meanings: Tensor) -> Tensor:
         """Takes B×U×columns and B×U×width, and gives B×U log-odds."""
         alone = self.join(torch.cat([tables, self.meaning(meanings * 8)], dim=2))
-        return self.out(torch.cat([alone, self.context(alone)[0]], dim=2))[..., 0]
+        scores: Tensor = self.out(torch.cat([alone, self.context(alone)[0]], dim=2))
+        return scores[..., 0]
 
     @torch.no_grad()
     def log_odds(self, table: Floats, meanings: Floats) -> Floats:
