@@ -27,7 +27,7 @@ from annotation.models import (
     Work,
 )
 from annotation.pay import ledger
-from annotation.pools import admitted_to, kept_apart, pool_of, queues_for
+from annotation.pools import admitted_to, is_kept_apart, pool_of, queues_for
 from annotation.sharing import follow_pool, share_tasks
 from annotation.suggestions.protection import has_seen
 from annotation.tasks import fill_followers
@@ -88,7 +88,7 @@ def _claim(user: User, queue_id: int, after: int | None) -> tuple[Queue, Assignm
     queue = _open_to.first(user.pk, queue_id)
     if queue is None:
         raise NotFound("There is no such queue.")
-    return queue, None if user.pk in kept_apart(queue) else _next_assignment(user, queue, after)
+    return queue, None if is_kept_apart(user, queue) else _next_assignment(user, queue, after)
 
 
 def _next_assignment(user: User, queue: Queue, after: int | None) -> Assignment | None:

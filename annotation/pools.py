@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.judging.apart import judges_kept_out
+from annotation.judging.apart import is_kept_out, judges_kept_out
 from annotation.kinds.registry import KINDS
 from annotation.models import Assignment, Decision, Queue
 from corpus.models import Recording
@@ -32,6 +32,10 @@ def kept_apart(queue: Queue) -> set[int]:
     return on_the_other_side(queue) | judges_kept_out(queue)
 
 
+def is_kept_apart(user: User, queue: Queue) -> bool:
+    return user.pk in on_the_other_side(queue) or is_kept_out(queue, user.pk)
+
+
 def on_the_other_side(queue: Queue) -> set[int]:
     """Those on the other side of a kind that follows another, whose phrases would be coloured by it.
 
@@ -49,7 +53,7 @@ def on_the_other_side(queue: Queue) -> set[int]:
 
 
 def workable_queues(user: User, project: Project) -> list[Queue]:
-    return [queue for queue in queues_for(user).filter(project=project) if user.pk not in kept_apart(queue)]
+    return [queue for queue in queues_for(user).filter(project=project) if not is_kept_apart(user, queue)]
 
 
 def queues_for(user: User | int) -> QuerySet[Queue]:

@@ -2,17 +2,25 @@
 
 from collections import defaultdict
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.kinds.registry import JUDGING_KINDS
 from annotation.models import Assignment, Queue, Status, Task
 
 
+def is_kept_out(queue: Queue, user_id: int) -> bool:
+    """It costs someone who is no judge one query, and none until the project has a judging queue."""
+    if not _may_keep_out(queue):
+        return False
+    shown = Exists(Assignment.objects.filter(queue=OuterRef("pk"), user=user_id))
+    named = Exists(Queue.pool.through.objects.filter(queue=OuterRef("pk"), user=user_id))
+    return _studies(queue).filter(shown | named).exists() and user_id in judges_kept_out(queue)
+
+
 def judges_kept_out(queue: Queue) -> set[int]:
-    """It costs a query only in a project that has had a judging queue."""
-    if not queue.beside_judges or queue.kind in JUDGING_KINDS:
+    if not _may_keep_out(queue):
         return set()
-    studies = list(Queue.objects.filter(project=queue.project_id, kind__in=JUDGING_KINDS))
+    studies = list(_studies(queue))
     judged = Task.objects.filter(queue__in=studies).values("recording")
     tasks = defaultdict(set)
     for recording, task in Task.objects.filter(recording__in=judged, queue=queue).values_list(
@@ -20,6 +28,14 @@ def judges_kept_out(queue: Queue) -> set[int]:
     ):
         tasks[recording].add(task)
     return _shown(queue, studies, tasks) | _named(queue, studies, tasks) if tasks else set()
+
+
+def _may_keep_out(queue: Queue) -> bool:
+    return queue.beside_judges and queue.kind not in JUDGING_KINDS
+
+
+def _studies(queue: Queue) -> QuerySet[Queue]:
+    return Queue.objects.filter(project=queue.project_id, kind__in=JUDGING_KINDS)
 
 
 def _shown(queue: Queue, studies: list[Queue], tasks: dict[int, set[int]]) -> set[int]:
