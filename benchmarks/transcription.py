@@ -77,8 +77,8 @@ def word_times(model: str, seconds: int) -> str:
             found = transcriber.by_silence(Sound(sound.file, opening[-1].end_ms + 200), true.id)
         said, heard = _words(opening), _words(found.utterances)
         words += len(said)
-        texts = (" ".join(word.text for word in each) for each in (said, heard))
-        for chunk in jiwer.process_words(*texts).alignments[0]:
+        reference, hypothesis = (" ".join(word.text for word in each) for each in (said, heard))
+        for chunk in jiwer.process_words(reference, hypothesis).alignments[0]:
             for step in range(chunk.ref_end_idx - chunk.ref_start_idx if chunk.type == "equal" else 0):
                 truth, word = said[chunk.ref_start_idx + step], heard[chunk.hyp_start_idx + step]
                 starts.append(abs(word.start_ms - truth.start_ms))

@@ -20,7 +20,7 @@ class Arguments(Struct):
 
 
 def has_media(release: Release) -> bool:
-    return any(name.startswith("media/") for name in release.manifest["files"])
+    return any(name.startswith("media/") for name in (release.manifest or {}).get("files", ()))
 
 
 def start_study(release: Release, study: Study, by: User) -> Job:

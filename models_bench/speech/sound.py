@@ -75,7 +75,7 @@ def decoded(
 def frame_power(samples: Samples) -> Samples:
     """The mean square of each frame."""
     frames = np.pad(samples, (0, -len(samples) % (FRAME_MS * PER_MS))).reshape(-1, FRAME_MS * PER_MS)
-    return np.square(frames).mean(axis=1, dtype=np.float32)
+    return np.asarray(np.square(frames).mean(axis=1), np.float32)
 
 
 def levelled(samples: Samples) -> Samples:

@@ -21,7 +21,7 @@ from workspace.errors import Refused
 FEWEST_SAMPLES = 500
 """The convolutions need at least 400."""
 # The base model has no trained vector to mask with, and masks are drawn outside torch's seed.
-FOR_TUNING = {
+FOR_TUNING: dict[str, Any] = {
     "mask_time_prob": 0,
     "mask_feature_prob": 0,
     "ctc_loss_reduction": "sum",

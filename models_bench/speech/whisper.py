@@ -70,7 +70,7 @@ class Whisper:
         texts = [[token for token in each.sequences_ids[0] if token < tokenizer.eot] for each in results]
         frames = [max(len(clip) // (FRAME_MS * PER_MS), 20) for clip in clips]
         paths = self._model.align(encoded, tokenizer.sot_sequence, [text or [220] for text in texts], frames)
-        words = []
+        words: list[list[Word]] = []
         for clip, result, text, path in zip(clips, results, texts, paths, strict=True):
             unsure = result.no_speech_prob > NO_SPEECH and result.scores[0] < LEAST_LOG_PROBABILITY
             if unsure or not text:
