@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
 from models_bench.folds import deal_folds
-from models_bench.frozen_encoder import FrozenEncoder, encoder_for
+from models_bench.frozen_encoder import ENGLISH, FrozenEncoder, encoder_for
 from models_bench.keyphrase.recordings import Recording, labelled_recordings
 from models_bench.keyphrase.segmenter.boundaries import TrainedSegmenter, table
 from models_bench.keyphrase.segmenter.cues import Cues, learn_cues
@@ -20,13 +20,12 @@ from models_bench.keyphrase.segmenter.settings import Settings
 from models_bench.keyphrase.segmenter.signals import Floats, Signals, measure
 from models_bench.pretrained import language_warning
 from models_bench.provenance import run_record
-from models_bench.run_folder import CURVE, CurvePoint, RunPlan, RunRecord, curve_lines
+from models_bench.run_folder import RunPlan, RunRecord
 from models_bench.training_loop import Stopwatch
-from models_bench.trees import Trees
+from models_bench.trees import grow_trees
 from workspace.errors import Refused
 from workspace.progress import Progress
 
-ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LEAST_TO_TUNE = 20
 # Many transcripts lack times or speakers, so each is hidden from this share of the training rows.
 HIDDEN = 0.2
@@ -46,7 +45,7 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
             f"The release's train split has no boundary between {level}; label some and release again."
         )
     languages = {recording.language for recording in recordings}
-    name = settings.encoder or encoder_for(languages, ENGLISH_ENCODER)
+    name = settings.encoder or encoder_for(languages, ENGLISH)
     notes = [warning] if (warning := language_warning(name, languages)) else []
     if len(recordings) < len(available):
         notes.append(f"It learned from a sample of {len(recordings):,} of {len(available):,} recordings.")
@@ -66,14 +65,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     placing = Placing(segment_utterances=(utterances - len(recordings)) / _boundaries(recordings))
     folds = deal_folds(release, [recording.id for recording in recordings], settings.folds)
     cues, tables = _cross_fit(examples, folds, placing, plan.seed, progress)
-    with (folder / CURVE).open("wb", buffering=0) as curve:
-
-        def on_tree(tree: int, loss: float) -> None:
-            curve.write(curve_lines([CurvePoint(tree, loss)]))
-            progress.advance("Growing trees", tree, settings.trees)
-
-        truths = [starts[1:] for _, starts in examples]
-        trees = Trees.fit(tables, truths, trees=settings.trees, seed=plan.seed, on_tree=on_tree)
+    truths = [starts[1:] for _, starts in examples]
+    trees = grow_trees(tables, truths, trees=settings.trees, seed=plan.seed, folder=folder, progress=progress)
     segmenter = TrainedSegmenter(encoder, cues, trees, placing)
     findings = {"training_boundaries": _boundaries(recordings)} | _tune(segmenter, tuning, progress)
     segmenter.save(folder)
