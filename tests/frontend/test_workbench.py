@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import frontend
-from annotation.kinds.registry import KINDS
+from annotation.kinds.registry import DATASET_KINDS, JUDGING_KINDS
 from annotation.models import GuidelinesRead, Label
 from annotation.queues import QueueChanges, change_queue
 from frontend.templatetags.modules import preload_modules
@@ -225,7 +225,8 @@ def test_a_narrow_window_needs_no_sideways_scrolling(bench):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_the_javascript_of_all_kinds_together_is_under_60_kb_gzipped():
-    loaded = preload_modules("js/workbench/main.js", *(f"js/kinds/{name}.js" for name in KINDS))
+@pytest.mark.parametrize("kinds", [DATASET_KINDS, JUDGING_KINDS], ids=["labelling", "judging"])
+def test_the_javascript_of_an_annotators_or_a_judges_kinds_together_is_under_60_kb_gzipped(kinds):
+    loaded = preload_modules("js/workbench/main.js", *(f"js/kinds/{name}.js" for name in kinds))
     scripts = [Path(frontend.__file__).parent / path for path in re.findall(r'href="/([^"]+)"', loaded)]
     assert 30_000 < sum(len(gzip.compress(script.read_bytes())) for script in scripts) < 60_000
