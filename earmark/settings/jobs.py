@@ -16,7 +16,7 @@ JOBS = {
     "previews": ("models_bench.previews.job.previews_job", "previews"),
     "suggest": ("models_bench.suggestions.job.suggest_job", "previews"),
     "cascade": ("models_bench.cascade.jobs.cascade_job", "training"),
-    "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "scoring"),
+    "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "speech"),
     "judge": ("models_bench.retraining.judging.judge_job", "scoring"),
     "curve": ("models_bench.retraining.judging.curve_job", "training"),
     "study": ("models_bench.judging.job.study_job", "scoring"),
