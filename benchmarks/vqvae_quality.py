@@ -1,4 +1,4 @@
-"""Trains the VQ-VAE with several seeds, and sets it beside its untrained form, baselines and a length control."""
+"""Scores the VQ-VAE over several seeds, beside its untrained form, baselines and a length control."""
 
 import argparse
 import tempfile
@@ -15,8 +15,8 @@ from models_bench.metrics.means import Figure, column_means
 from models_bench.summarize.clips import EXTRACT_LENGTH, Clip
 from models_bench.summarize.scoring import SummaryScorer
 from models_bench.train import train
-from workspace.text_table import table
 from workspace.progress import QUIET
+from workspace.text_table import table
 
 LIKE_SHARE, LIKE_WORDS = 0.2, 2
 
@@ -41,8 +41,9 @@ def length_correlation(clip: Clip, ranking: list[int]) -> float:
     return -float(spearmanr(range(len(lengths)), lengths).statistic) if len(set(lengths)) > 1 else 0.0
 
 
-def by_clip(clips: list[Clip], rankings: list[list[int]]) -> list[tuple[float, ...]]:
+def by_clip(scorer: SummaryScorer, system: str) -> list[tuple[float, ...]]:
     """Each clip's F1, its length control, its extract's words and its ranking's correlation with length."""
+    rankings = [summary for summary in scorer.ask(system, QUIET) if isinstance(summary, list)]
     extracts = [ranking[:EXTRACT_LENGTH] for ranking in rankings]
     return [
         (
@@ -51,7 +52,7 @@ def by_clip(clips: list[Clip], rankings: list[list[int]]) -> list[tuple[float, .
             sum(each.word_count for each in clip.picked(extract)),
             length_correlation(clip, ranking),
         )
-        for clip, ranking, extract in zip(clips, rankings, extracts, strict=True)
+        for clip, ranking, extract in zip(scorer.clips, rankings, extracts, strict=True)
     ]
 
 
@@ -72,7 +73,7 @@ def measure(release: Path, split: Split, seeds: int, changes: dict[str, Any], fo
     rows, means = [], {}
     for name, runs in systems.items():
         # As [seed, clip, figure].
-        figures = np.array([by_clip(scorer.clips, scorer.ask(run, QUIET)) for run in runs])
+        figures = np.array([by_clip(scorer, run) for run in runs])
         f1, control, words, correlation = column_means(figures.mean(axis=0).tolist(), scorer.recordings)
         each = ", ".join(f"{100 * seed[:, 0].mean():.1f}" for seed in figures)
         length = [f"{words.value:.0f}", f"{correlation.value:.2f}", written(f1 - control, "+")]
@@ -80,7 +81,12 @@ def measure(release: Path, split: Split, seeds: int, changes: dict[str, Any], fo
         means[name] = f1
     gains = [[name, written(means["vqvae"] - f1, "+")] for name, f1 in means.items() if name != "vqvae"]
     header = ["", "F1 (95% interval)", "by seed", "words", "Spearman with length", "above its length control"]
-    return f"{len(scorer.clips)} {split} clips\n\n{table(header, rows)}\n\n{table(['vqvae less', 'paired'], gains)}"
+    parts = [
+        f"{len(scorer.clips)} {split} clips",
+        table(header, rows),
+        table(["vqvae less", "paired"], gains),
+    ]
+    return "\n\n".join(parts)
 
 
 def main(arguments: list[str] | None = None) -> None:
