@@ -25,10 +25,11 @@ COMMANDS = (
     "train",
     "score",
     "predict",
+    "cascade",
+    "heuristic",
     "backup",
     "restore",
     "doctor",
-    "cascade",
 )
 
 

@@ -55,7 +55,7 @@ class SummaryRow(Struct):
     utterances: list[ReleasedUtterance]
     reference: SummaryLabelRow
     labels: list[SummaryLabelRow]
-    """Every accepted label, earliest first. The reference is one of them."""
+    """Every accepted label: the reference, then the rest, earliest first."""
 
 
 class Keyphrase(Struct):
@@ -101,7 +101,7 @@ class SegmentRow(Struct):
     off_topic: bool
     annotator: str
     labels: list[SegmentsLabelRow]
-    """Every accepted label, earliest first."""
+    """Every accepted label: the reference, then the rest, earliest first."""
 
 
 class ChapterParagraph(Struct):

@@ -24,7 +24,8 @@ class Command(EarmarkCommand):
             "--overlap",
             type=int,
             metavar="N",
-            help="labels for each task (default: 1, and for whole recordings a 5%% sample goes to everyone)",
+            help="labels for each task (default: 1 for a summary and 3 for ratings; "
+            "for paragraphs and chapters, a 5%% sample goes to everyone)",
         )
         parser.add_argument("--sample", type=float, metavar="SHARE", help="overlap only this share, 0 to 1")
         parser.add_argument("--seed", type=int, help="of the sample")

@@ -26,7 +26,7 @@ def add_lanes_option(parser: argparse.ArgumentParser) -> None:
 
 
 class Command(EarmarkCommand):
-    help = "Run a worker alone, for ingest, releases, training and scoring."
+    help = "Run a worker alone, for ingest, releases, training and every other job."
     example = "earmark worker --lanes training"
     reports = False
 
