@@ -10,7 +10,7 @@ from annotation.queues import NewQueue, QueueChanges
 from annotation.releases.stored import require_ready
 from corpus.transcript import Split
 from models_bench.models import Run
-from models_bench.previews.choice import usable_runs
+from models_bench.previews.choice import standing_runs
 from models_bench.registry import BASELINES, require_installed, require_modules
 from models_bench.systems import Board
 from workspace.errors import Refused
@@ -51,7 +51,7 @@ class System(NamedTuple):
 
 def systems_of(project: Project) -> dict[str, System]:
     """By what a study names them with, the newest run first."""
-    runs = [run for run in usable_runs(project) if run.board == Board("summaries")]
+    runs = [run for run in standing_runs(project) if run.board == Board("summaries")]
     return {
         **{str(run.pk): System(run.name, "", run) for run in runs},
         **{name: System(name, each.description) for name, each in BASELINES["summaries"].items()},

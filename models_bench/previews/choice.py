@@ -21,10 +21,16 @@ class PreviewRuns(Struct, forbid_unknown_fields=True):
     chapters: Id | UnsetType | None = UNSET
 
 
+def standing_runs(project: Project) -> list[Run]:
+    """Those that have finished, on a release that is not withdrawn. Newest first."""
+    return list(project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn=""))
+
+
 def usable_runs(project: Project) -> list[Run]:
-    """Newest first. A model that writes abstracts picks no utterances."""
-    finished = project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn="")
-    return [run for run in finished if not trainable(run.model).package.endswith(".abstractive")]
+    """A model that writes abstracts picks no utterances."""
+    return [
+        run for run in standing_runs(project) if not trainable(run.model).package.endswith(".abstractive")
+    ]
 
 
 def chosen_runs(project: Project) -> PreviewRuns:

@@ -192,3 +192,16 @@ def test_a_study_needs_four_different_known_systems(team, systems):
     assert "systems" in team.lead.call("post", "projects/streams/studies/", body, 400)
     team.lead.call("post", "projects/streams/queues/", {"kind": "best_worst"}, 400)
     assert not team.project.queues.exists()
+
+
+def test_a_run_that_writes_abstracts_can_be_judged(team):
+    pytest.importorskip("torch", reason="choosing a run needs the models extra")
+    team.ingest(talk("talk"))
+    release = team.release()["id"]
+    job = Job.objects.create(project=team.project, name="train", status="succeeded")
+    run = Run.objects.create(
+        project=team.project, release_id=release, model="t5-summarizer", seed=0, settings={}, job=job
+    )
+    body = {"release": release, "systems": [run.pk, *SYSTEMS[1:]]}
+    team.lead.call("post", "projects/streams/studies/", body, 202)
+    assert team.project.queues.get().study.systems == [run.name, *SYSTEMS[1:]]
