@@ -57,7 +57,11 @@ def erase_job(job: Job, progress: Progress) -> dict[str, list[int]]:
             _withdraw_if_held(release, key, reason, progress)
         except Refused as refusal:
             progress.log(f"Release {release.number} could not be checked; remove it yourself. {refusal}")
-    # A run that learned from the recording may be making them.
+    # A run that learned from the recording may be making previews or suggestions, and can repeat its words.
+    unfit = job.project.releases.exclude(withdrawn="").values("runs")
+    for previewer in job.project.previewers.filter(run__in=unfit):
+        progress.log(f"Dropped the previews from {previewer.name}.")
+        previewer.delete()
     refresh_suggestions(job.project.queues.all())
     scrub()
     return {"withdrawn": list(releases.exclude(withdrawn="").values_list("number", flat=True))}

@@ -3,12 +3,16 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Assignment, Label, Release
 from corpus.models import Recording
-from tests.cast import command, recording, run_jobs, silence, summary
+from corpus.recordings import keep_recognised, recognised_row, utterances_of
+from tests.annotation.judging import steps as judging
+from tests.annotation.quality.steps import label_next, picks, review
+from tests.cast import ABSTRACT, command, recording, run_jobs, silence, summary
 from workspace.jobs.lifecycle import fail, take_job
 
 OFF_TOPIC = {"segments": [{"first": 0, "off_topic": True}]}
@@ -100,6 +104,48 @@ def test_its_words_are_gone_from_the_files_of_the_database(team):
     assert traces()
     erase(team, "gone")
     assert not traces()
+
+
+def test_no_table_keeps_its_words_or_what_was_said_about_them(team):
+    def holders():
+        return {
+            model.__name__
+            for model in apps.get_models()
+            if "confidential" in repr([_shown(row) for row in model._base_manager.values_list()]).lower()
+        }
+
+    talk = judging.talk("gone", title="Confidential, and gone", description="It is confidential.")
+    for each in talk["utterances"]:
+        each["text"] += " Confidential."
+    team.ingest(talk, judging.talk("kept"))
+    gone, said = Recording.objects.get(key="gone"), "This is confidential."
+    keep_recognised(gone, recognised_row(gone, "a-recogniser", utterances_of(gone)))
+    judging.summarize(gone, [said])
+    judging.start_study(team, pool=["colleague"])
+    team.queue("ratings", pool=["colleague"])
+    queue = team.queue(pool=["annotator"], filters={"keywords": ["gone"]})
+    work = label_next(team.annotator, queue, picks(0, abstract=f"{said} {ABSTRACT}"))
+    team.lead.call("post", f"queues/{queue.pk}/gold/", {"label": work["label_id"], "explanation": said})
+    review(team.reviewer, work["label_id"], "accepted", comments=[{"text": said}])
+    asked = team.annotator.call("post", f"assignments/{work['id']}/questions/", {"text": said})
+    team.lead.call("post", f"questions/{asked['id']}/answer/", {"answer": said})
+    assert holders() >= {
+        "Gold",
+        "Hierarchy",
+        "Lineup",
+        "Message",
+        "Question",
+        "RecognisedTranscript",
+        "Review",
+    }
+
+    erase(team, "gone")
+
+    assert not holders()
+
+
+def _shown(row):
+    return [bytes(value) if isinstance(value, memoryview) else value for value in row]
 
 
 def test_the_work_done_on_it_stays_on_record(team):

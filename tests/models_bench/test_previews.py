@@ -107,3 +107,24 @@ def test_only_a_run_of_this_project_for_that_part_can_be_chosen(team, runs):
     Run.objects.filter(pk=runs[1].pk).update(model="bart-summarizer")
     team.lead.call("patch", CHOICE, {"extracts": runs[1].pk}, 400)
     team.outsider.call("patch", "projects/other/preview-runs/", {"extracts": runs[0].pk}, 400)
+
+
+def test_a_run_that_learned_from_an_erased_recording_previews_no_more(team, runs):
+    team.ingest(recording("later"))
+    team.lead.call("patch", CHOICE, {"extracts": runs[0].pk, "chapters": runs[2].pk})
+    run_jobs()
+
+    def erase(key):
+        path = f"recordings/{team.project.recordings.get(key=key).pk}/erase/"
+        team.lead.call("post", path, {"reason": "Asked."})
+        run_jobs()
+
+    team.ingest(recording("unreleased"))
+    erase("unreleased")
+    assert credits_of(team, "later") == [f"From {runs[0].name}"]
+    erase("talk")
+    assert (credits_of(team, "later"), previews(team, "later")["chapters"]) == (
+        ["The longest utterances"],
+        [],
+    )
+    assert team.lead.call("get", CHOICE) == {"extracts": None, "chapters": None}
