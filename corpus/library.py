@@ -51,5 +51,11 @@ class LibraryFilter(filters.FilterSet):  # type: ignore[misc]
         fields = ["key", "group", "language"]
 
     def by_labels(self, rows: QuerySet[Recording], _name: str, wanted: bool) -> QuerySet[Recording]:
-        labelled = Recording.objects.filter(labels__isnull=False).values("id")
+        # As `annotation.labels.ranked_labels`. A task with a lineup asks for a judgement, not a label.
+        labelled = Recording.objects.filter(
+            labels__purpose="work",
+            labels__current=True,
+            labels__status="accepted",
+            labels__assignment__task__lineup=None,
+        ).values("id")
         return rows.filter(pk__in=labelled) if wanted else rows.exclude(pk__in=labelled)

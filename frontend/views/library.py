@@ -3,8 +3,7 @@
 from django.db.models import Count
 from django.http import HttpResponse
 
-from annotation.kinds.registry import JUDGING_KINDS
-from annotation.models import Label
+from annotation.labels import ranked_labels
 from corpus.library import LibraryFilter, library
 from corpus.media import playable
 from corpus.search import hits_in, needles
@@ -28,9 +27,7 @@ def recordings(request: InProject) -> HttpResponse:
     if not chosen.is_valid():
         raise Refused(f"The address has a wrong value for {next(iter(chosen.errors))}.")
     page = paged(request, chosen.qs, RESULTS_A_PAGE if search else ROWS_A_PAGE)
-    labels = Label.objects.filter(recording__in=[recording.pk for recording in page], current=True).exclude(
-        kind__in=JUDGING_KINDS
-    )
+    labels = ranked_labels(project).filter(recording__in=[recording.pk for recording in page]).order_by()
     label_counts = dict(labels.values_list("recording").annotate(Count("id")))
     rows = []
     for recording in page:

@@ -4,7 +4,6 @@ from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import ranked_labels
 from corpus.library import library
 from corpus.media import playable
@@ -20,8 +19,9 @@ from workspace.shapes import plain
 @project_page(Ability.READ)
 def recording(request: InProject, id: int) -> HttpResponse:
     found = get_object_or_404(library(request.membership.project), pk=id)
+    accepted = ranked_labels(request.membership.project).filter(recording=found)
     clips = found.clips.defer("utterances").annotate(
-        label_count=Count("labels", filter=Q(labels__current=True, labels__kind__in=DATASET_KINDS))
+        label_count=Count("labels", filter=Q(labels__in=accepted))
     )
     return show(
         request,
@@ -29,7 +29,7 @@ def recording(request: InProject, id: int) -> HttpResponse:
         "recordings",
         recording=found,
         clips=clips.order_by("number"),
-        labels=ranked_labels(request.membership.project).filter(recording=found, clip=None).defer("figures"),
+        labels=accepted.filter(clip=None).defer("figures"),
         splits=SPLITS,
         listening=listening_data(found, 0, found.duration_ms, utterances_of(found)),
     )
