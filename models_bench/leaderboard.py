@@ -187,7 +187,8 @@ def examples(entry: Entry, items: Iterable[ScoredItem]) -> list[Example]:
                 language=item.recording.language,
                 first=item.first,
                 last=item.last,
-                start_ms=utterances[item.first].start_ms,
+                # A recording with no labels can have been given a shorter transcript since.
+                start_ms=utterances[min(item.first, len(utterances) - 1)].start_ms,
                 figure=item.figure,
                 utterances=utterances[item.first : item.last + 1] if shows_transcript else [],
                 reference=reference,

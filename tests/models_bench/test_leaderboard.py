@@ -4,8 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from models_bench.compare import compare
+from models_bench.leaderboard import examples
 from models_bench.models import Run
-from tests.cast import run_jobs, summary
+from tests.cast import recording, run_jobs, summary
 from tests.models_bench.keyphrase.neural.tiny_models import tiny_settings
 from workspace.models import Job, JobStatus
 from workspace.shapes import plain
@@ -170,3 +171,13 @@ def test_a_chapter_run_trains_on_a_paragraph_run_and_both_are_scored(team, relea
         assert "<dt>Truncated training" in page
     record = team.researcher.call("get", f"runs/{chapters['id']}/training/")["record"]
     assert record["settings"]["paragraph_model"] == paragraphs["id"]
+
+
+def test_an_example_outlasts_a_shorter_transcript(team, release):
+    team.ingest(recording("unlabelled"))
+    scored, entry = team.project.recordings.get(key="unlabelled"), team.project.entries.first()
+    entry.items.all().delete()
+    entry.items.create(recording=scored, first=9, last=9, figure=0, reference=[], predicted=[])
+    team.ingest(recording("unlabelled", per_clip=2))
+    [example] = examples(entry, entry.items.all())
+    assert example.start_ms == 150_000
