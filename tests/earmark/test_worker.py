@@ -104,6 +104,20 @@ def test_training_resumes_from_its_checkpoint_and_ends_once_after_the_worker_is_
     assert [each["key"] for each in entries if each["origin"] == "run"] == [str(run["id"])]
 
 
+def test_the_worker_starts_a_round_of_retraining_and_moves_it_on_by_itself(site):
+    new = {"model": "vqvae", "settings": site.tiny | {"steps": 10**6}, "every_labels": 3}
+    rule = site.lead.call("post", "projects/streams/retraining/", new)
+
+    def round_with(field):
+        rounds = site.lead.call("get", f"retraining/{rule['id']}/rounds/")["results"]
+        return next((each for each in rounds if each[field]), None)
+
+    training = wait_for(lambda: round_with("run"), "a round to reach its training")
+    assert (training["reason"], training["outcome"]) == ("3 new labels", "")
+    site.lead.call("post", f"jobs/{training['job']}/cancel/")
+    assert wait_for(lambda: round_with("outcome"), "the round to end")["explanation"] == "It was cancelled."
+
+
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_a_server_leaves_no_process_behind(tmp_path, ending):
     with Home(tmp_path) as home:
