@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from annotation.models import Label, Release
 from annotation.releases.format import MANIFEST, holds_recording, read_manifest
-from annotation.releases.stored import remove_release_files
+from annotation.releases.stored import remove_abandoned_releases, remove_release_files
 from annotation.suggestions.stored import refresh_suggestions
 from corpus.models import Recording
 from workspace.database import scrub
@@ -48,8 +48,7 @@ def erase_job(job: Job, progress: Progress) -> dict[str, list[int]]:
     key, media, reason = job.arguments["key"], job.arguments["media"], job.arguments["reason"]
     if media and not Recording.objects.filter(media=media).exists():
         default_storage.delete(media)
-    for abandoned in job.project.releases.filter(pk__in=job.arguments["releases"], manifest__isnull=True):
-        abandoned.files.remove()
+    remove_abandoned_releases(job.project)
     releases = job.project.releases.filter(pk__in=job.arguments["releases"], manifest__isnull=False)
     for done, release in enumerate(releases):
         progress.advance("Withdrawing releases", done, len(releases))

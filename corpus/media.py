@@ -18,7 +18,7 @@ from corpus.media_types import media_type
 from corpus.models import MediaKind, Recording
 from corpus.readers.names import WEB_ADDRESS
 from workspace.errors import Refused
-from workspace.files import files_are_shared
+from workspace.files import files_are_shared, sync
 
 Keeping = Literal["copy", "move", "in place"]
 
@@ -136,7 +136,11 @@ def _store(path: Path, name: str, keeping: Keeping) -> str:
         if default_storage.exists(stored) and default_storage.size(stored) == path.stat().st_size:
             return stored
         default_storage.delete(stored)
-        return default_storage.save(stored, _Movable(file) if keeping == "move" else File(file))
+        stored = default_storage.save(stored, _Movable(file) if keeping == "move" else File(file))
+    if not files_are_shared():
+        kept = Path(default_storage.path(stored))
+        sync(kept, kept.parent)
+    return stored
 
 
 def _set_media(recording: Recording, name: str, kind: str, *, stored: str = "", in_place: str = "") -> None:

@@ -74,6 +74,16 @@ class StoredFolder:
         }
 
 
+def sync(*paths: Path) -> None:
+    """Puts files, and the names in folders, on the disk, so that they outlast a power cut as a row does."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def files_are_shared() -> bool:
     """Whether they are in a bucket, so that other machines may be at work."""
     return not isinstance(default_storage, FileSystemStorage)

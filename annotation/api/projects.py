@@ -19,6 +19,8 @@ from workspace.shapes import Name
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
+    # The column's own pattern would allow only ASCII, as the schema's readers understand it.
+    slug = serializers.CharField()
     role = serializers.ChoiceField(Role.choices, help_text="Yours.")
 
     class Meta:

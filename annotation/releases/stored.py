@@ -13,13 +13,13 @@ from zipstream import ZipStream
 
 from annotation.models import Release
 from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts, withdraw
-from annotation.releases.write import ReleaseOptions, write_release
+from annotation.releases.write import ReleaseOptions, remove_parts, write_release
 from corpus.live import ended_only
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict, Refused
 from workspace.files import StoredFolder, files_are_shared
-from workspace.jobs.lifecycle import submit_job
-from workspace.models import Job, JobStatus, Project, User
+from workspace.jobs.lifecycle import submit_job, this_attempt
+from workspace.models import UNFINISHED, Job, JobStatus, Project, User
 from workspace.progress import Progress
 from workspace.shapes import plain
 
@@ -71,6 +71,7 @@ def _next_number(project: Project) -> int:
 
 def release_job(job: Job, progress: Progress) -> dict[str, int]:
     release, files = job.release, job.release.files
+    remove_abandoned_releases(job.project)
     # An earlier attempt may have finished the folder and died before it could say so.
     if not files.has(MANIFEST):
         files.remove()
@@ -80,11 +81,12 @@ def release_job(job: Job, progress: Progress) -> dict[str, int]:
         except OSError:
             files.remove()
             raise
+    remove_parts(files.path)
     manifest = read_manifest(files.fetch(MANIFEST))
     with transaction.atomic():
-        finished_now = Release.objects.filter(pk=release.pk, manifest__isnull=True).update(
-            manifest=plain(manifest)
-        )
+        # Once its job has been cancelled, its files may be removed at any moment.
+        unfinished = Release.objects.filter(job__in=this_attempt(job), manifest__isnull=True)
+        finished_now = unfinished.update(manifest=plain(manifest))
         tested = {table for table, rows in row_counts(manifest).items() if rows["test"]}
         if finished_now and tested - {"recordings"}:
             title, arguments = f"Score the baselines on release {release.number}", {"release": release.pk}
@@ -98,6 +100,13 @@ def release_job(job: Job, progress: Progress) -> dict[str, int]:
                 )
             )
     return {"release": release.pk}
+
+
+def remove_abandoned_releases(project: Project) -> None:
+    """The files of those whose job was cancelled or failed. They hold transcripts, and take room."""
+    for release in project.releases.filter(manifest__isnull=True).exclude(job__status__in=UNFINISHED):
+        release.files.remove()
+        remove_parts(release.files.path)
 
 
 def require_ready(release: Release) -> None:

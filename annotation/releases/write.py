@@ -1,5 +1,7 @@
 """Writes a release folder. The same data gives the same bytes."""
 
+import glob
+import shutil
 import tempfile
 from collections import Counter, defaultdict
 from operator import attrgetter
@@ -20,6 +22,7 @@ from corpus.selection import Filters, Selection, require_clips, select
 from corpus.splits import place_recordings
 from corpus.transcript import Split, number_speakers
 from workspace.errors import Conflict
+from workspace.files import sync
 from workspace.models import Project
 from workspace.progress import QUIET, Progress
 from workspace.shapes import plain
@@ -49,14 +52,26 @@ def write_release(
     selection = ended_only(project, select(project, options.filters))
     require_clips(selection)
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=_scratch_prefix(out), dir=out.parent) as scratch:
         folder = Path(scratch, "release")
         manifest = _write_folder(project, options, selection, folder, progress)
         if not occupied:
+            sync(*folder.rglob("*"), folder)
             folder.replace(out)
+            sync(out.parent)
         elif layout.release_hash(out) != layout.release_hash(folder):
             raise Conflict(f"{out} holds another release, and a release never changes; choose a new folder.")
     return manifest
+
+
+def remove_parts(out: Path) -> None:
+    """What a process that was killed had written towards `out`."""
+    for part in out.parent.glob(f"{glob.escape(_scratch_prefix(out))}*"):
+        shutil.rmtree(part, ignore_errors=True)
+
+
+def _scratch_prefix(out: Path) -> str:
+    return f".{out.name}-"
 
 
 def _write_folder(

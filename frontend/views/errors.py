@@ -1,8 +1,13 @@
+import sys
 from http import HTTPStatus
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+
+from workspace.outages import outage_of
+
+RETRY_AFTER_SECONDS = 5
 
 
 def refused(request: HttpRequest, message: str, status: int) -> HttpResponse:
@@ -17,6 +22,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the error, wherever that arose, and then logs it."""
+    if outage := outage_of(sys.exception()):
+        response = refused(request, f"{outage} Try again in a moment.", 503)
+        response["Retry-After"] = RETRY_AFTER_SECONDS
+        return response
     return refused(request, "Something went wrong on the server, and its log has the details.", 500)
 
 

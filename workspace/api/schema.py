@@ -50,6 +50,13 @@ class Problem(msgspec.Struct):
 
 
 class AutoSchema(openapi.AutoSchema):
+    def _map_serializer_field(self, field: Any, direction: Direction, bypass_extensions: bool = False) -> Any:
+        """A JSON column that can be null would be "one of anything and null", which null itself breaks."""
+        schema = super()._map_serializer_field(field, direction, bypass_extensions)  # type: ignore[no-untyped-call]
+        if schema and {} in schema.get("oneOf", []):
+            del schema["oneOf"]
+        return schema
+
     def _get_response_bodies(self, direction: Direction = "response") -> dict[str, Any]:
         problem = self._get_response_for_code(Problem, "4XX")  # type: ignore[no-untyped-call]
         return {**super()._get_response_bodies(direction), "4XX": {**problem, "description": "A refusal."}}

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.utils.module_loading import import_string
 
 from workspace.files import drop_dead_copies
@@ -91,14 +91,14 @@ class Supervisor:
         if self.stopping.is_set():
             lifecycle.put_back(job)
         else:
-            lifecycle.note_interruption(job, "The job's process died, perhaps for lack of memory.")
+            lifecycle.note_interruption(job, "The job's process died, perhaps for lack of memory or of disk.")
 
 
 def _should_go_on(job: Job) -> bool:
     """A database that is restarting is no reason to end a job."""
     try:
         return lifecycle.beat(job)
-    except (OperationalError, InterfaceError):
+    except Error:
         connection.close()
         return True
 
