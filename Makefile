@@ -8,7 +8,7 @@ INSTALLED := .venv/.installed
 # The tests of the services look here for the programs that Debian lacks.
 PROGRAMS := .venv/programs
 # The install copies the demo, so it is repeated when the demo changes.
-DEMO := fixtures/recordings.jsonl fixtures/labels.json fixtures/media $(wildcard fixtures/media/*)
+DEMO := $(wildcard fixtures/*.json*) fixtures/media $(wildcard fixtures/media/*)
 
 .PHONY: help install demo test test-services stored-formats lint lint-js bench constraints python
 

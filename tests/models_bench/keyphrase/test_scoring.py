@@ -91,7 +91,7 @@ def test_boundaries_are_scored_by_pk_and_window_diff(release, tmp_path):
         ([row(0, ["a"]), row(4)], "line 2: .*missing required field `keyphrases`"),
         ([row(0, "a, b")], "line 1: Expected `array`"),
         ([row(6)], "line 1: talk ends at utterance 5"),
-        ([{"recording": "talk"}], "line 1: expected `clip` and `extract`, or `first`"),
+        ([{"recording": "talk"}], "line 1: expected `clip`, `extract`, `keyphrases`, `first`"),
         ([], "holds no predictions"),
     ],
 )

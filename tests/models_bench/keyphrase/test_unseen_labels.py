@@ -13,6 +13,7 @@ from tests.models_bench.tiny_encoder import build_tiny_encoder
 from workspace.errors import Refused
 from workspace.progress import QUIET
 
+SEGMENT_TASKS = ("keyphrases", "boundaries")
 SAID = [[f"Now we turn to the {said}.", f"The {said} is what we need."] for said, _ in TOPICS]
 TRUE = segmented(
     "final",
@@ -58,7 +59,7 @@ def test_changing_test_labels_changes_no_baselines_prediction(name, level, tmp_p
 @pytest.mark.parametrize(
     ("model", "level", "changes"),
     [
-        *((name, "paragraphs", {}) for name, model in TRAINABLE.items() if model.task != "summaries"),
+        *((name, "paragraphs", {}) for name, model in TRAINABLE.items() if model.task in SEGMENT_TASKS),
         ("t5", "chapters", {"input": "keyphrases"}),
         ("t5", "chapters", {"input": "sentences"}),
     ],
