@@ -60,7 +60,8 @@ def settle(queue: Queue, user: User) -> Decision | None:
 def _by_score(queue: Queue, round_: QuerySet[Assignment]) -> Decision:
     results = list(round_.values_list("labels__score", "task__set_aside"))
     if not results and not gold.gold_in(queue).filter(purpose=Purpose.QUALIFICATION).exists():
-        return Decision.ADMITTED
+        # The round may have been erased or retired, and a score is still asked for.
+        return Decision.WAITING if queue.pass_score else Decision.ADMITTED
     # A reported task can count neither as a failure nor, since anyone could report the hard ones, as a pass.
     reported = any(score is None and set_aside for score, set_aside in results)
     if queue.pass_score is None or reported or not results:

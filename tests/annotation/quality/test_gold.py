@@ -262,3 +262,11 @@ def test_a_plain_queue_asks_nothing_of_the_tables_of_quality_control(team):
     tables = ["label", "gold", "admission", "review", "message", "question", "guidelinesread"]
     assert [name for name in tables if f'annotation_{name}\\"' in asked] == ["label"]
     assert 'FROM \\"annotation_label' not in asked
+
+
+def test_erasing_the_qualification_round_lets_nobody_past_the_pass_score(team, known_clip):
+    make_known(team, known_clip, "qualification", annotator="expert")
+    change(team, known_clip, pass_score=0.5)
+    known = team.project.recordings.get(key="known")
+    team.lead.call("post", f"recordings/{known.pk}/erase/", {"reason": "Asked."})
+    assert refusal(team.annotator, known_clip) == "waiting"
