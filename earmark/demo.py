@@ -5,9 +5,12 @@ from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
 from django.db import transaction
 
 from annotation.assignments import assign, submit
+from annotation.hierarchies.levels import Levels
+from annotation.hierarchies.stored import store_hierarchy
 from annotation.ingest import Source, ingest
 from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
@@ -15,6 +18,7 @@ from earmark.demo_judging import JUDGE, show_judging
 from earmark.demo_live import go_live
 from earmark.demo_pay import show_pay
 from earmark.demo_quality import show_quality
+from models_bench.hierarchy.settings import PRESETS
 from models_bench.suggestions.choice import SuggestionSettings, set_suggestions
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
@@ -83,6 +87,7 @@ def _load_project() -> Project:
     reviewer = add_member(project, ACCOUNTS[Role.REVIEWER], Role.REVIEWER).user
     show_pay(project, reviewer)
     show_quality(project, reviewer)
+    _store_summaries(project, folder / "hierarchies.jsonl")
     _open_the_video(project)
     show_judging(project)
     go_live(project)
@@ -90,6 +95,13 @@ def _load_project() -> Project:
         set_suggestions(project.queues.get(kind=kind), settings, None)
     start_release(project, NewRelease(note="Model-written and model-labelled", media=True))
     return project
+
+
+def _store_summaries(project: Project, file: Path) -> None:
+    """The file is what `earmark predict hierarchy` printed, so that the demo needs no download."""
+    for row in map(json.loads, file.read_bytes().splitlines()):
+        recording = project.recordings.get(key=row["recording"])
+        store_hierarchy(recording, msgspec.convert(row, Levels), PRESETS["default"].summarizer)
 
 
 def _open_the_video(project: Project) -> None:

@@ -1,8 +1,7 @@
 """Builds a recording's Long, Medium and Short levels."""
 
-import re
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from models_bench.hierarchy.coreference import resolver_named
 from models_bench.hierarchy.fluency import content_words, fluent
 from models_bench.hierarchy.grounding import is_grounded
 from models_bench.hierarchy.settings import Settings
-from models_bench.hierarchy.summarizer import Passage, Summarize, called
+from models_bench.hierarchy.summarizer import Passage, Summarize, any_of, called
 from models_bench.hierarchy.turns import turns_of
 from workspace.progress import Progress
 
@@ -27,8 +26,10 @@ LEAST_CONTENT_WORDS = 2
 """A chunk with fewer, such as "Okay, right.", has no Long item."""
 TELLING_WORDS = 4
 """A cluster with fewer content words is left out of the next level."""
+COVERED = 0.7
+"""Smaller clusters are kept too, where a level would otherwise sum up less than this of the one before."""
 LEAST_LIKENESS = 0.85
-"""A cluster's summary must be this near its centre, beside its most central item, which otherwise stands."""
+"""A cluster's summary must be this near its centre, beside the central item's best sentence, its fallback."""
 
 
 class Builder:
@@ -99,34 +100,45 @@ class Builder:
             sum(words[at] for at in cluster) if sum(content[at] for at in cluster) >= TELLING_WORDS else 0
             for cluster in clusters
         ]
-        # A recording too brief for any cluster to be big enough keeps its biggest.
-        least_words = min(least_words, max(sizes, default=0))
+        least_words = min(least_words, _size_that_covers(sizes))
         clusters = [cluster for cluster, size in zip(clusters, sizes, strict=True) if size >= least_words]
 
-        passages = [Passage(self.spoken.join(items[at].text for at in cluster)) for cluster in clusters]
+        texts = (self.spoken.join(items[at].text for at in cluster) for cluster in clusters)
+        passages = [Passage(text, mentioned=said.speakers_in(text)) for text in texts]
         # Summing up one short summary again would only distort it.
         most_plain = [self.settings.plain_words * (1 if len(cluster) > 1 else 2) for cluster in clusters]
         merged = []
         for cluster, written in zip(clusters, self._summaries(passages, most_plain, progress), strict=True):
-            centre = vectors[cluster].sum(axis=0)
-            central = max(
-                cluster, key=lambda at: vectors[at] @ centre * _worth(items[at], content[at], self.spoken)
+            parts = [items[at] for at in cluster]
+            worths = [_worth(items[at], content[at], self.spoken) for at in cluster]
+            text, verbatim = self._best(written, parts, vectors[cluster], worths, said)
+            merged.append(
+                Item(text, sorted({index for it in parts for index in it.utterances}), cluster, verbatim)
             )
-            text, least = items[central].text, LEAST_LIKENESS * (vectors[central] @ centre)
-            for sentence, vector in zip(
-                written, self.embed(list(map(said.without_speakers, written))), strict=True
-            ):
-                # It must not put one speaker's point into another's mouth.
-                nearest = items[cluster[int(np.argmax(vectors[cluster] @ vector))]]
-                if vector @ centre >= least and said.first_speaker(sentence) in (
-                    "",
-                    said.first_speaker(nearest.text),
-                ):
-                    text, least = sentence, vector @ centre
-            sources = sorted({index for at in cluster for index in items[at].utterances})
-            verbatim = any(text == items[at].text and items[at].verbatim for at in cluster)
-            merged.append(Item(text, sources, cluster, verbatim))
         return merged
+
+    def _best(
+        self,
+        written: list[str],
+        parts: list[Item],
+        vectors: NDArray[np.float32],
+        worths: list[float],
+        said: "_Said",
+    ) -> tuple[str, bool]:
+        """The sentence that stands for a cluster, and whether it is as a speaker said it."""
+        centre = vectors.sum(axis=0)
+        central = int(np.argmax(vectors @ centre * worths))
+        own = self.spoken.sentences(parts[central].text)
+        found = self.embed([said.without_speakers(each) for each in (*written, *own)])
+        likeness = found @ centre
+        text = own[int(np.argmax(likeness[len(written) :]))]
+        least = LEAST_LIKENESS * likeness[len(written) :].max()
+        for sentence, vector, like in zip(written, found, likeness, strict=False):
+            # It must not put one speaker's point into another's mouth.
+            nearest = parts[int(np.argmax(vectors @ vector))]
+            if like >= least and said.speakers_in(sentence)[:1] in ((), said.speakers_in(nearest.text)[:1]):
+                text, least = sentence, like
+        return text, any(part.verbatim and text in part.text for part in parts)
 
     def _summaries(
         self, passages: list[Passage], most_plain: list[int], progress: Progress
@@ -160,16 +172,20 @@ class Builder:
 class _Said:
     def __init__(self, utterances: Sequence[Utterance]) -> None:
         self.minutes = {utterance.index: utterance.start_ms / 60_000 for utterance in utterances}
-        speakers = sorted({re.escape(called(utterance.speaker)) for utterance in utterances}, reverse=True)
-        self._speakers = re.compile(rf"(?<!\w)({'|'.join(speakers)})(?:'s)?(?!\w)", re.IGNORECASE)
+        self._speakers = any_of({called(utterance.speaker) for utterance in utterances})
 
     def without_speakers(self, text: str) -> str:
         """Items are to cluster by what was said, and not by who said it."""
         return self._speakers.sub("", text)
 
-    def first_speaker(self, text: str) -> str:
-        found = self._speakers.search(text)
-        return found[1].lower() if found else ""
+    def speakers_in(self, text: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._speakers.findall(text)))
+
+
+def _size_that_covers(sizes: list[int]) -> int:
+    """The clusters of at least this size hold the share COVERED of all the words."""
+    ordered, wanted = sorted(sizes, reverse=True), COVERED * sum(sizes)
+    return next((size for size, held in zip(ordered, accumulate(ordered), strict=True) if held >= wanted), 0)
 
 
 def _worth(item: Item, content: int, spoken: Language) -> float:

@@ -9,8 +9,25 @@ from corpus.text.language import Language, language
 from models_bench.hierarchy.fluency import content_words
 from models_bench.teaser.names import WORD, capitalised_runs
 
-LEAST_SHARED = 0.5
-"""Of a summary's content words."""
+LEAST_SHARED = 0.7
+"""Of a summary's content words, other than those that only report speech."""
+REPORTING = {
+    *(
+        "speaker",
+        "advis",
+        "agre",
+        "ask",
+        "believ",
+        "discuss",
+        "explain",
+        "go",
+        "say",
+        "suggest",
+        "talk",
+        "tell",
+    ),
+    *("think", "want", "wonder"),
+}
 ALSO_NAMES = {"will", "may", "don", "till"}
 """Stop words that prove nothing by opening a sentence."""
 COUNTS = [*range(30), *range(30, 100, 10), *range(100, 1001, 100), 10**6, 10**9, 10**12]
@@ -18,7 +35,8 @@ COUNTS = [*range(30), *range(30, 100, 10), *range(100, 1001, 100), 10**6, 10**9,
 
 def is_grounded(summary: str, source: str, spoken: Language) -> bool:
     stems = set(map(spoken.stem, spoken.words(source)))
-    shared = [spoken.stem(word) in stems for word in content_words(summary, spoken) if word != "speaker"]
+    telling = [stem for stem in map(spoken.stem, content_words(summary, spoken)) if stem not in REPORTING]
+    shared = [stem in stems for stem in telling]
     # Without capitals to go by, any new word might be a name.
     least = LEAST_SHARED if _has_capitals(summary) and _has_capitals(source) else 1
     return (

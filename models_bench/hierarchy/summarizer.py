@@ -1,7 +1,7 @@
 """Asks a pretrained model to sum up each passage."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -11,8 +11,7 @@ from models_bench.seq2seq.model import Seq2Seq
 from workspace.progress import Progress
 
 PROMPT = "Dialogue:\n{}\n\nWhat is a summary of this dialogue?"
-# Flan-T5 echoes a "Speaker A", and reports on someone who has a first name.
-NAMELESS = re.compile(r"\bThe speaker\b|\b(?:Speaker|SPEAKER)[ _][A-Z0-9]\w*")
+# Flan-T5 echoes a "Speaker A", turns a "Developer" into a dentist, and reports on someone with a first name.
 STAND_INS = ("Anna", "Maria", "Laura", "Helen", "Julia", "Sarah", "Nina", "Emma")
 GENDERED = ("he", "him", "his", "himself", "she", "her", "hers", "herself")
 HAS_GENDERED = re.compile(rf"\b(?:{'|'.join(GENDERED)})\b", re.IGNORECASE)
@@ -22,6 +21,8 @@ class Passage(NamedTuple):
     text: str
     speaker: str = ""
     """What to call whoever said it. Empty for summaries that were joined."""
+    mentioned: tuple[str, ...] = ()
+    """The speakers whom the text names."""
 
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}" if self.speaker else self.text
@@ -46,7 +47,8 @@ class Summarizer:
 
     def __call__(self, passages: Sequence[Passage], progress: Progress) -> list[str]:
         """A name must not give a speaker a gender, so only a passage that has "he" or "she" may get them."""
-        head, summaries = self._model.network.get_output_embeddings(), {}
+        head = self._model.network.get_output_embeddings()
+        summaries: dict[Passage, str] = {}
         for gendered in (False, True):
             these = [
                 each for each in dict.fromkeys(passages) if bool(HAS_GENDERED.search(each.text)) == gendered
@@ -64,19 +66,26 @@ class Summarizer:
     def _prompt(self, passage: Passage) -> str:
         if not self._instructed:
             return passage.text
-        names = _stand_ins(passage)
-        return PROMPT.format(NAMELESS.sub(lambda label: names.get(label[0], label[0]), str(passage)))
+        return PROMPT.format(_renamed(str(passage), _stand_ins(passage)))
 
 
 def _stand_ins(passage: Passage) -> dict[str, str]:
     text = str(passage)
     free = (name for name in STAND_INS if name.lower() not in text.lower())
-    return dict(zip(dict.fromkeys(NAMELESS.findall(text)), free, strict=False))
+    speakers = dict.fromkeys(filter(None, (passage.speaker, *passage.mentioned)))
+    return dict(zip(speakers, free, strict=False))
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    return any_of(names).sub(lambda found: names[found[1]], text) if names else text
+
+
+def any_of(names: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(names, reverse=True)))})(?!\w)")
 
 
 def _as_called(summary: str, passage: Passage) -> str:
-    labels = {name: label for label, name in _stand_ins(passage).items()}
-    summary = re.sub(r"\w+", lambda word: labels.get(word[0], word[0]), summary)
+    summary = _renamed(summary, {name: speaker for speaker, name in _stand_ins(passage).items()})
     if who := passage.speaker:
         summary = summary.removeprefix(f"{who}: ").replace(f"{who} and {who}", f"{who} and the others")
     return re.sub(r"(?<=[\w,] )The speaker\b", "the speaker", summary)

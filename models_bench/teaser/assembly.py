@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from models_bench.teaser.salience import Salience, Wording, grams_of
 
-DRAFT_WEIGHT = 0.3
+DRAFT_WEIGHT = 0.15
 PAIR_WEIGHT = 1.5
 """Of ROUGE-2, beside ROUGE-1."""
 REPEAT_CHANCE = 0.7
@@ -21,7 +21,7 @@ def assemble(
     drafts: Sequence[Sequence[str]], allowed: Sequence[str], wording: Wording, salience: Salience
 ) -> list[str]:
     """Some of the `allowed` sentences, none repeating three words of another, in the drafts' order."""
-    words = {sentence: wording.language.words(sentence) for draft in drafts for sentence in draft}
+    words = {sentence: wording.language.words(sentence) for draft in (*drafts, allowed) for sentence in draft}
     grams = {sentence: Counter(grams_of(each)) for sentence, each in words.items()}
     trigrams = {
         sentence: set(zip(each, each[1:], each[2:], strict=False)) for sentence, each in words.items()
@@ -60,5 +60,8 @@ def assemble(
     # At one place, the sentence that names the speaker comes before one that may say "she".
     return sorted(
         max(merits, key=merits.__getitem__),
-        key=lambda sentence: (places[sentence], wording.group.isdisjoint(words[sentence])),
+        key=lambda sentence: (
+            places.get(sentence, MOST_SENTENCES),
+            wording.group.isdisjoint(words[sentence]),
+        ),
     )

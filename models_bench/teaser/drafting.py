@@ -8,6 +8,7 @@ width, S the input's length and T the drafts'.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -20,6 +21,9 @@ from models_bench.teaser.settings import Settings
 from workspace.progress import Progress
 
 ROWS = 128
+ANY = -1
+WORD_PULL = 0.3
+"""Beside that of a pair of words."""
 MARKS = [*".,:;?!'\"()-", "--", "...", "a.", "a,", "a's", "a:", "a?", 'a"', 'a."', "a-a"]
 
 
@@ -51,7 +55,7 @@ class Decoder:
             own, crossing, feed_forward = block.layer
             normed, attention = own.layer_norm(states), own.SelfAttention
             for kept, part in zip(written, (attention.k, attention.v), strict=True):
-                kept[rows, :, at] = part(normed).unflatten(1, (self._heads, -1))
+                kept[rows, :, at] = part(normed).view(len(rows), self._heads, -1)
             keys, values = written[..., : at + 1, :]
             states = states + self._attend(attention, normed, rows, keys, values, distances)
             normed = crossing.layer_norm(states)
@@ -64,12 +68,12 @@ class Decoder:
         keys, values, bias = looked_at
         going = attention.q(normed)
         queries = going.new_zeros(self._rows, going.shape[1]).index_copy_(0, rows, going)
-        queries = self._split(queries.unflatten(0, (len(keys), -1)))
+        queries = self._split(queries.view(len(keys), -1, going.shape[1]))
         mixed = (queries @ keys.mT + bias).softmax(-1) @ values
         return attention.o(mixed.transpose(1, 2).reshape(self._rows, -1)[rows])
 
     def _split(self, states: Tensor) -> Tensor:
-        return states.unflatten(-1, (self._heads, -1)).transpose(1, 2)
+        return states.view(*states.shape[:2], self._heads, -1).transpose(1, 2)
 
 
 class Drafter:
@@ -79,15 +83,18 @@ class Drafter:
         forms = [*MARKS, *(form for word in words for form in (word, word.capitalize()))]
         self._common = {token for target in model.prompts.targets(forms) for token in target.ids}
 
-    def __call__(self, inputs: Sequence[str], progress: Progress) -> list[list[str]]:
+    def __call__(
+        self, inputs: Sequence[str], likely: Sequence[dict[str, float]], progress: Progress
+    ) -> list[list[str]]:
+        """`likely` holds each input's `Material.likely`."""
         sources = [source.ids for source in self._model.prompts.sources(inputs)]
+        talks = list(zip(sources, likely, strict=True))
         size = max(1, ROWS // self._settings.drafts)
-        drafts = in_batches(
-            self._draft, sources, list(map(len, sources)), progress, doing="Writing", size=size
-        )
+        drafts = in_batches(self._draft, talks, list(map(len, sources)), progress, doing="Writing", size=size)
         return [list(map(self._model.prompts.text, each)) for each in drafts]
 
-    def _draft(self, sources: list[list[int]]) -> list[list[list[int]]]:
+    def _draft(self, talks: list[tuple[list[int], dict[str, float]]]) -> list[list[list[int]]]:
+        sources = [source for source, _ in talks]
         network, prompts, each = self._model.network, self._model.prompts, self._settings.drafts
         device, longest = device_of(network), prompts.output_tokens
         shortlist = torch.tensor(sorted(self._common.union(*sources)), device=device)
@@ -98,6 +105,9 @@ class Drafter:
         dice = [Random(str(source)) for source in sources]
         luck = torch.tensor([[die.random() for _ in range(longest)] for die in dice for _ in range(each)])
 
+        pulls = [self._pulls(likely) for _, likely in talks]
+        unspent = [dict(pull) for pull in pulls for _ in range(each)]
+
         decoder = Decoder(network, sources, each, longest)
         rows = torch.arange(len(sources) * each, device=device)
         tokens = torch.full_like(rows, network.config.decoder_start_token_id)
@@ -105,12 +115,42 @@ class Drafter:
         for at in range(longest):
             logits = (decoder.step(tokens, rows, at) @ head.T).float() + barred[rows // each]
             logits, places = logits.topk(min(self._settings.top_tokens, len(shortlist)))
-            tokens = self._choose(shortlist[places], logits, written[rows, :at], luck[rows, at])
+            candidates = shortlist[places]
+            going = [(unspent[row], last) for row, last in zip(rows.tolist(), tokens.tolist(), strict=True)]
+            pull = [
+                [left.get((last, token), 0.0) + left.get((ANY, token), 0.0) for token in choices]
+                for (left, last), choices in zip(going, candidates.tolist(), strict=True)
+            ]
+            tokens = self._choose(
+                candidates, logits + logits.new_tensor(pull), written[rows, :at], luck[rows, at]
+            )
+            for (left, last), token in zip(going, tokens.tolist(), strict=True):
+                left[last, token] = left[ANY, token] = 0.0
             written[rows, at] = tokens
             rows, tokens = rows[tokens != prompts.end], tokens[tokens != prompts.end]
             if not len(rows):
                 break
-        return list(written.unflatten(0, (len(sources), each)).tolist())
+        return list(written.view(len(sources), each, -1).tolist())
+
+    def _pulls(self, likely: dict[str, float]) -> dict[tuple[int, int], float]:
+        """What a token's logit gains after another, the first time that it begins a likely word there."""
+        words = list(dict.fromkeys(word for gram in likely for word in gram.split()))
+        written = self._model.prompts.targets([form for word in words for form in (word, word.capitalize())])
+        # Each ends in the end mark.
+        forms = {
+            word: [it.ids[:-1] for it in written[2 * at : 2 * at + 2] if it.ids[:-1]]
+            for at, word in enumerate(words)
+        }
+        pulls: dict[tuple[int, int], float] = {}
+        for gram, chance in likely.items():
+            before, _, word = gram.rpartition(" ")
+            lasts = [form[-1] for form in forms[before]] if before else [ANY]
+            # A bare space begins many words, and would split "El-Khani" and "it's".
+            for pair in product(
+                lasts, [form[0] for form in forms[word] if self._model.prompts.text(form[:1])]
+            ):
+                pulls.setdefault(pair, self._settings.steering * chance * (1 if before else WORD_PULL))
+        return pulls
 
     def _choose(self, candidates: Tensor, logits: Tensor, written: Tensor, luck: Tensor) -> Tensor:
         settings, length = self._settings, written.shape[1]

@@ -23,6 +23,10 @@ class Settings(Seq2SeqSettings, frozen=True, kw_only=True):
     temperature: Annotated[float, Meta(gt=0, le=10)] = 0.7
     top_tokens: Size = 20
     """A sampled token is one of this many likeliest."""
+    steering: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    """How far drafts are drawn to the talk's likeliest wording. Only models of T5's kind are steered."""
+    quotations: CountOrZero = 0
+    """The talk's sentences that compete with the drafts' for a place in the teaser. So does its title."""
     least_tokens: CountOrZero = 0
     blocked_repeats: CountOrZero = 0
     """No run of this many tokens comes twice in a draft."""
@@ -45,7 +49,11 @@ PRESETS = {
         reads="digest",
         input_tokens=192,
         output_tokens=88,
-        drafts=8,
+        drafts=6,
+        temperature=0.6,
+        top_tokens=40,
+        steering=7,
+        quotations=8,
         least_tokens=40,
         blocked_repeats=4,
         repetition_penalty=1.1,

@@ -14,6 +14,7 @@ from models_bench.seq2seq.tuning import load_tuned
 from models_bench.teaser.assembly import assemble
 from models_bench.teaser.baselines import first_words
 from models_bench.teaser.drafting import Drafter, can_draft
+from models_bench.teaser.material import Material, material_of
 from models_bench.teaser.names import NameCheck, Vocabulary
 from models_bench.teaser.reading import digest, opening
 from models_bench.teaser.salience import Salience, Tallies, Wording
@@ -34,14 +35,15 @@ class Learned(Struct):
 
 
 class TeaserWriter:
-    def __init__(self, run: RunRecord, folder: Path) -> None:
+    def __init__(self, run: RunRecord, folder: Path, *, plain: bool = False) -> None:
+        """`plain` drafts with Transformers' `generate`, as is done for any model not of T5's kind."""
         self._settings = msgspec.convert(run.settings, Settings)
         self._model = load_tuned(run, folder, self._settings)
         learned, _ = load_parts(folder, Learned)
         self._names = NameCheck(learned.vocabulary)
         self._salience = Salience(learned.tallies) if learned.tallies else None
         self._drafter = None
-        if learned.tallies and self._settings.drafts > 1 and can_draft(self._model):
+        if learned.tallies and self._settings.drafts > 1 and can_draft(self._model) and not plain:
             grams = learned.tallies.grams
             words = (word for word in learned.vocabulary.ordinary if word in grams)
             used = [word for word in words if grams[word][1] >= LEAST_DESCRIPTIONS]
@@ -53,7 +55,8 @@ class TeaserWriter:
         if not self._settings.title_and_group:
             talks = [talk.transcript_alone() for talk in talks]
         shown = [in_form(talk, self._settings.form) for talk in talks]
-        teasers = list(map(self.teaser, shown, self.drafts(shown, progress)))
+        materials = self.materials(shown, progress)
+        teasers = list(map(self.teaser, shown, self.drafts(shown, materials, progress), materials))
         if unwritten := teasers.count(""):
             progress.log(
                 f"No draft kept to the words of {counted(unwritten, 'talk')}, whose opening stands in."
@@ -67,14 +70,25 @@ class TeaserWriter:
             for teaser, read, talk in zip(teasers, shown, talks, strict=True)
         ]
 
-    def drafts(self, talks: Sequence[Talk], progress: Progress) -> list[list[str]]:
+    def materials(self, talks: Sequence[Talk], progress: Progress) -> list[Material]:
+        if not self._salience or self._settings.drafts == 1:
+            return [Material({}, [])] * len(talks)
+        materials = []
+        for done, talk in enumerate(talks):
+            progress.advance("Reading", done, len(talks))
+            materials.append(material_of(talk, self._salience, self._settings.quotations))
+        return materials
+
+    def drafts(
+        self, talks: Sequence[Talk], materials: Sequence[Material], progress: Progress
+    ) -> list[list[str]]:
         settings, salience, each = self._settings, self._salience, self._settings.drafts
         if salience and settings.reads == "digest":
             inputs = [digest(talk, salience, settings.input_tokens) for talk in talks]
         else:
             inputs = [opening(talk, settings.input_tokens) for talk in talks]
         if self._drafter:
-            return self._drafter(inputs, progress)
+            return self._drafter(inputs, [each.likely for each in materials], progress)
         decoding = settings.restraints
         if each > 1:
             sampling = {"top_k": settings.top_tokens, "temperature": settings.temperature}
@@ -82,7 +96,7 @@ class TeaserWriter:
         written = self._model.write_texts(inputs, progress, what="talks", **decoding)
         return [written[first : first + each] for first in range(0, len(written), each)]
 
-    def teaser(self, talk: Talk, drafts: Sequence[str]) -> str:
+    def teaser(self, talk: Talk, drafts: Sequence[str], material: Material) -> str:
         """Empty where no sentence may stand, or where the talk has no words to go by."""
         spoken = language(talk.language)
         sentences = [spoken.sentences(draft) for draft in drafts]
@@ -90,7 +104,7 @@ class TeaserWriter:
         # A draft that ran out of tokens ends in part of a sentence.
         allowed = [each for each in allowed if spoken.ends_sentence(each)] or allowed
         if self._salience and len(drafts) > 1:
-            allowed = assemble(sentences, allowed, Wording(talk), self._salience)
+            allowed = assemble(sentences, [*allowed, *material.sentences], Wording(talk), self._salience)
         return spoken.join(allowed) if talk.utterances else ""
 
 

@@ -9,6 +9,7 @@ from corpus.text.language import language
 from models_bench.predict import predict
 from models_bench.score import score
 from models_bench.teaser.drafting import Decoder
+from models_bench.teaser.material import Material
 from models_bench.teaser.names import NameCheck, Vocabulary, without_speaker
 from models_bench.teaser.scoring import load_writer
 from models_bench.teaser.talks import Talk, in_form
@@ -27,6 +28,8 @@ SHORT_RUN = {
     "input_tokens": 64,
     "output_tokens": 20,
     "least_tokens": 0,
+    "steering": 1,
+    "top_tokens": 400,
 }
 
 
@@ -82,12 +85,29 @@ def test_a_teaser_depends_on_neither_its_description_nor_the_other_talks(run, tm
 
 def test_a_draft_that_names_a_stranger_gives_way_to_the_opening(run, monkeypatch):
     writer = load_writer(run)
-    monkeypatch.setattr(writer, "drafts", lambda talks, _: [["We need Ann Lee."] * 2] * len(talks))
+    monkeypatch.setattr(writer, "materials", lambda talks, _: [Material({}, [])] * len(talks))
+    monkeypatch.setattr(writer, "drafts", lambda talks, *_: [["We need Ann Lee."] * 2] * len(talks))
     talk = Talk(id="talk", language="en", utterances=["We need it."])
     assert writer([talk, msgspec.structs.replace(talk, group="Ann Lee")], QUIET) == [
         "We need it.",
         "We need Ann Lee.",
     ]
+
+
+def test_steering_draws_drafts_to_the_likely_words(run):
+    writer = load_writer(run)
+    talk = Talk(id="talk", language="en", utterances=lines("lesson-1", TOPICS[0][0]))
+    free, steered = writer.drafts([talk] * 2, [Material({}, []), Material({"need what": 100}, [])], QUIET)
+    assert not any("need what" in each for each in free)
+    assert any("need what" in each for each in steered)
+
+
+def test_the_title_and_quotations_are_the_talks_own_words(run):
+    talk = Talk(
+        id="talk", language="en", title="Why paint?", utterances=["Hi.", 'so we "need" the sky to be blue']
+    )
+    [material] = load_writer(run).materials([talk], QUIET)
+    assert material.sentences == ["\"So we 'need' the sky to be blue.\"", "Why paint?"]
 
 
 def test_the_recognised_form_needs_recognised_transcripts(release, tmp_path):
