@@ -1,0 +1,1 @@
+"""Earmark under faults and under a crowd. docs/reliability.md has the method and the results."""
