@@ -17,7 +17,7 @@ from earmark.backups import write
 from earmark.backups.format import MANIFEST, kept_models
 from earmark.backups.restore import CUT_SHORT, restore_backup
 from earmark.backups.write import write_backup
-from earmark.demo import load_demo
+from earmark.demo.project import load_demo
 from models_bench.models import Entry
 from tests.cast import ABSTRACT, command, recording, run_jobs, silence, summary, write_bundle
 from tests.served import Caller, Home, wait_for

@@ -22,7 +22,7 @@ def write(out, scratch):
     from annotation.ingest import Source, ingest
     from annotation.models import Release
     from earmark.backups.write import write_backup
-    from earmark.demo import SLUG, load_demo
+    from earmark.demo.project import SLUG, load_demo
     from models_bench.runs import NewRun, start_run
     from tests.cast import run_jobs, silence
     from tests.served import Home, cache_tiny_encoder

@@ -1,6 +1,6 @@
 import argparse
 
-from earmark.demo import load_demo
+from earmark.demo.project import load_demo
 from earmark.server import add_address_options, serve
 from workspace.command import EarmarkCommand
 from workspace.credentials import sign_in_link

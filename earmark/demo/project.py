@@ -14,10 +14,10 @@ from annotation.hierarchies.stored import store_hierarchy
 from annotation.ingest import Source, ingest
 from annotation.queues import NewQueue, open_queue
 from annotation.releases.stored import NewRelease, start_release
-from earmark.demo_judging import JUDGE, show_judging
-from earmark.demo_live import go_live
-from earmark.demo_pay import show_pay
-from earmark.demo_quality import show_quality
+from earmark.demo.judging import JUDGE, show_judging
+from earmark.demo.live import go_live
+from earmark.demo.pay import show_pay
+from earmark.demo.quality import show_quality
 from models_bench.hierarchy.settings import PRESETS
 from models_bench.suggestions.choice import SuggestionSettings, set_suggestions
 from workspace.errors import Refused
