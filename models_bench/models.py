@@ -11,7 +11,7 @@ from models_bench.registry import Task, trainable
 from models_bench.run_folder import LEVELS, Level
 from models_bench.systems import Board
 from workspace.files import StoredFolder, stored_folder
-from workspace.models import Job, Project, User
+from workspace.models import Job, JobStatus, Project, User
 
 LEVEL_CHOICES = [(level, level) for level in LEVELS]
 
@@ -165,3 +165,8 @@ class Round(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+def standing_runs(project: Project) -> models.QuerySet[Run]:
+    """Those that have finished, on a release that is not withdrawn. Newest first."""
+    return project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn="")

@@ -13,7 +13,7 @@ from annotation.models import Release
 from annotation.releases.stored import require_ready
 from models_bench.keyphrase.neural.inputs import PARAGRAPH_BASELINES, PARAGRAPH_RUN
 from models_bench.leaderboard import start_scoring
-from models_bench.models import Run
+from models_bench.models import Run, standing_runs
 from models_bench.registry import level_of, require_installed, resolve_settings
 from models_bench.run_folder import (
     CURVE,
@@ -185,12 +185,13 @@ def _paragraph_run(run: Run) -> Run | None:
     named = str(run.settings[PARAGRAPH_MODEL])
     if named in PARAGRAPH_BASELINES:
         return None
-    for other in run.project.runs.filter(job__status=JobStatus.SUCCEEDED):
+    for other in standing_runs(run.project):
         if str(other.pk) == named and other.board == Board("keyphrases", "paragraphs"):
             return other
     raise Refused(
         f"{PARAGRAPH_MODEL} must be {' or '.join(PARAGRAPH_BASELINES)}, "
-        "or the id of one of this project's finished runs for paragraph keyphrases.",
+        "or the id of one of this project's finished runs for paragraph keyphrases, "
+        "on a release that is not withdrawn.",
         field="settings",
     )
 

@@ -19,10 +19,10 @@ from corpus.recordings import keep_recognised, recognised_of, recognised_row, ut
 from corpus.text.language import language
 from corpus.transcript import Transcript, Utterance
 from models_bench.metrics.word_errors import Passage, align, character_error_rate, word_error_rate
-from models_bench.models import Run
+from models_bench.models import Run, standing_runs
 from workspace.errors import NotFound, Refused
 from workspace.jobs.lifecycle import submit_job
-from workspace.models import Job, JobStatus, Project, User
+from workspace.models import Job, Project, User
 from workspace.progress import Part, Progress
 from workspace.shapes import Id
 from workspace.wording import counted
@@ -59,7 +59,7 @@ class Recognition(Struct):
 
 
 def tuned_recognisers(project: Project) -> QuerySet[Run]:
-    return project.runs.filter(model="wav2vec2", job__status=JobStatus.SUCCEEDED)
+    return standing_runs(project).filter(model="wav2vec2")
 
 
 def transcribe_upload(upload: Job, transcribing: Transcribing, by: User) -> Job:
@@ -84,15 +84,14 @@ def transcribe_job(job: Job, progress: Progress) -> IngestReport:
 
 def start_recognising(project: Project, asked: Recognising, by: User) -> Job:
     _check(project, asked)
-    titles = dict(
-        project.recordings.exclude(media="", media_path="").order_by("id").values_list("id", "title")
-    )
-    wanted = list(dict.fromkeys(asked.recordings or titles))
-    if not wanted or not titles.keys() >= set(wanted):
+    keys = dict(project.recordings.exclude(media="", media_path="").order_by("id").values_list("id", "key"))
+    wanted = list(dict.fromkeys(asked.recordings or keys))
+    if not wanted or not keys.keys() >= set(wanted):
         raise Refused(
             "Only this project's recordings with a media file can be recognised.", field="recordings"
         )
-    what = titles[wanted[0]] if len(wanted) == 1 else counted(len(wanted), "recording")
+    # Not its title, since the job outlives an erasure.
+    what = keys[wanted[0]] if len(wanted) == 1 else counted(len(wanted), "recording")
     arguments = msgspec.structs.replace(asked, recordings=wanted)
     return submit_job(
         Job(project=project, started_by=by, name="recognise", title=f"Recognise {what}", arguments=arguments)

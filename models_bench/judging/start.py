@@ -9,8 +9,7 @@ from annotation.models import Queue
 from annotation.queues import NewQueue, QueueChanges
 from annotation.releases.stored import require_ready
 from corpus.transcript import Split
-from models_bench.models import Run
-from models_bench.previews.choice import standing_runs
+from models_bench.models import Run, standing_runs
 from models_bench.registry import BASELINES, require_installed, require_modules
 from models_bench.systems import Board
 from workspace.errors import Refused

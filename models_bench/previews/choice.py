@@ -3,12 +3,12 @@ from msgspec import UNSET, Struct, UnsetType
 
 from annotation.models import Previewer, PreviewPart
 from annotation.previews.previewers import keep_up
-from models_bench.models import Run
+from models_bench.models import Run, standing_runs
 from models_bench.registry import require_installed, trainable
 from models_bench.systems import Board
 from workspace.errors import Refused
 from workspace.jobs.lifecycle import cancel_job
-from workspace.models import JobStatus, Project, User
+from workspace.models import Project, User
 from workspace.shapes import Id
 
 BOARDS = {PreviewPart.EXTRACTS: Board("summaries"), PreviewPart.CHAPTERS: Board("keyphrases", "chapters")}
@@ -19,11 +19,6 @@ class PreviewRuns(Struct, forbid_unknown_fields=True):
 
     extracts: Id | UnsetType | None = UNSET
     chapters: Id | UnsetType | None = UNSET
-
-
-def standing_runs(project: Project) -> list[Run]:
-    """Those that have finished, on a release that is not withdrawn. Newest first."""
-    return list(project.runs.filter(job__status=JobStatus.SUCCEEDED, release__withdrawn=""))
 
 
 def usable_runs(project: Project) -> list[Run]:

@@ -10,10 +10,10 @@ from models_bench.management.commands.transcribe import add_silence_arguments, s
 from models_bench.setting_options import settings_from
 from models_bench.tasks.task import percent
 from workspace.command import EarmarkCommand
-from workspace.text_table import table
 from workspace.errors import Refused
 from workspace.files import StoredFolder
 from workspace.shapes import parse
+from workspace.text_table import table
 from workspace.wording import counted
 
 
