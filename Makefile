@@ -19,7 +19,7 @@ help:
 	@echo "make stored-formats  keep a sample of each stored format, for later versions to open"
 	@echo "make lint            check the Python"
 	@echo "make lint-js         check the JavaScript and CSS (needs Node)"
-	@echo "make bench           time Earmark beside Label Studio (ARGS=--help)"
+	@echo "make bench           time Earmark beside Label Studio, or at several sizes (ARGS=--help)"
 	@echo "make install         install into .venv, as the targets above do when they need to"
 	@echo "make constraints     pin the newest versions that pyproject.toml allows"
 

@@ -22,9 +22,10 @@ VOCABULARY = (  # noqa: SIM905
 Recording = dict[str, Any]
 
 
-def corpus(seed: int, *, labelled: bool = False) -> Iterator[Recording]:
+def corpus(seed: int, size: int = CLIPS, *, labelled: bool = False) -> Iterator[Recording]:
+    """`size` is in clips."""
     rng = random.Random(seed)
-    for number, clips in Counter(clip * RECORDINGS // CLIPS for clip in range(CLIPS)).items():
+    for number, clips in Counter(clip * RECORDINGS // CLIPS for clip in range(size)).items():
         made = recording(rng, f"stream-{number:03}", clips * UTTERANCES_A_CLIP, clips * CLIP_SECONDS)
         if labelled:
             made["annotations"] = [_summary(f"imported-{number % 12}", clips)]

@@ -1,20 +1,24 @@
 """The real `earmark` command and server, in a data folder of their own."""
 
+import compileall
 import json
 import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from benchmarks.client import Failed, Member, answers, wait_until
+from benchmarks.measures import POSTGRES
 from benchmarks.memory import PeakMemory
+from benchmarks.services import postgres
 
 
 class Finished(Struct):
@@ -30,12 +34,17 @@ class Server(Struct):
 
 
 class Installation:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, database_url: str = "") -> None:
         self.folder = folder
+        # The caller's own settings could name a real database, broker, bucket or address.
+        self.variables = dict.fromkeys(["BROKER_URL", "STORAGE_URL", "PUBLIC_URL"], "") | {
+            "EARMARK_HOME": str(folder / "home"),
+            "DATABASE_URL": database_url,
+        }
 
     def run(self, *arguments: object) -> Finished:
         start = time.perf_counter()
-        with self._start(*arguments, "--json") as process, PeakMemory(process.pid) as peak:
+        with self.start(*arguments, "--json") as process, PeakMemory(process.pid) as peak:
             output, _ = process.communicate()
             seconds = time.perf_counter() - start
         if process.returncode:
@@ -49,7 +58,7 @@ class Installation:
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         address, start = f"http://127.0.0.1:{port}", time.perf_counter()
-        with self._start("serve", "--port", port) as process:
+        with self.start("serve", "--port", port) as process:
             try:
                 wait_until(lambda: process.poll() is not None or answers(f"{address}/sign-in/"), "the server")
                 seconds = time.perf_counter() - start
@@ -59,8 +68,21 @@ class Installation:
             finally:
                 process.terminate()
 
-    def _start(self, *arguments: object) -> subprocess.Popen[bytes]:
-        # The caller's own settings could name a real broker or address.
-        own = {"EARMARK_HOME": str(self.folder / "home"), "BROKER_URL": "", "PUBLIC_URL": ""}
+    def start(self, *arguments: object, output: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-m", "earmark", *map(str, arguments)]
-        return subprocess.Popen(command, env=os.environ | own, stdout=subprocess.PIPE)
+        return subprocess.Popen(command, env=os.environ | self.variables, stdout=output)
+
+
+@contextmanager
+def installed(database: str) -> Iterator[Installation]:
+    """In a temporary folder. PostgreSQL is started for it, on loopback and with its default, full sync."""
+    with tempfile.TemporaryDirectory(prefix="earmark-bench-") as scratch:
+        folder = Path(scratch)
+        with postgres(folder) if database == POSTGRES else nullcontext("") as url:
+            yield Installation(folder, url)
+
+
+def compile_source() -> None:
+    """As pip does when it installs. Where Python may not cache bytecode, each start would compile it all."""
+    for package in ("earmark", "frontend", "models_bench", "annotation", "corpus", "workspace"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)

@@ -8,18 +8,16 @@ from benchmarks.client import Member, require
 from benchmarks.generated import ABSTRACT, PICKS
 from benchmarks.measures import CLAIM_P95, CYCLES, Figures
 
-SECONDS = 20
 
-
-def race(lead: Member, project: str, annotators: list[Member]) -> Figures:
-    """On a fresh queue, until the time is up or the queue is empty."""
+def race(lead: Member, project: str, annotators: list[Member], database: str, limit: float) -> Figures:
+    """On a fresh queue, until `limit` seconds have passed or the queue is empty."""
     count = len(annotators)
     queue = lead.post(f"projects/{project}/queues/", kind="summary", name=f"{count} at once")["id"]
     claim_seconds: list[float] = []
     acknowledged: list[int] = []
 
     def work(annotator: Member) -> None:
-        while (asked := time.perf_counter()) < start + SECONDS:
+        while (asked := time.perf_counter()) < start + limit:
             claimed = annotator.call("POST", f"queues/{queue}/claim/")
             if claimed.status_code == 204:
                 return
@@ -39,6 +37,6 @@ def race(lead: Member, project: str, annotators: list[Member]) -> Figures:
     require("Labels acknowledged or stored, but not both", len(differing), 0)
     require("Clips labelled", len({(each["recording"], each["clip"]) for each in stored}), len(acknowledged))
     return {
-        CYCLES[count]: len(acknowledged) / seconds,
-        CLAIM_P95[count]: 1000 * statistics.quantiles(claim_seconds, n=20, method="inclusive")[-1],
+        CYCLES[database, count]: len(acknowledged) / seconds,
+        CLAIM_P95[database, count]: 1000 * statistics.quantiles(claim_seconds, n=20, method="inclusive")[-1],
     }

@@ -3,7 +3,7 @@
 import math
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import psutil
 from msgspec import Struct
@@ -31,15 +31,28 @@ def _transfer(name: str, times_faster: float) -> Transfer:
     return Transfer(Measure(name, "s", times_faster), Measure(f"{name}, peak memory", "MB", 3))
 
 
-CYCLES = {n: Measure(f"Claim and submit, {n} at once", "/s", 10, higher_is_better=True) for n in (1, 12, 50)}
-CLAIM_P95 = {n: Measure(f"Claim p95, {n} at once", "ms", 10 if n == 50 else None) for n in CYCLES}
+DATABASES = SQLITE, POSTGRES = "SQLite", "PostgreSQL"
+CROWDS = (1, 12, 50)
+CYCLES = {
+    (database, n): Measure(f"Claim and submit, {n} at once, {database}", "/s", 10, higher_is_better=True)
+    for database in DATABASES
+    for n in CROWDS
+}
+CLAIM_P95 = {
+    (database, n): Measure(f"Claim p95, {n} at once, {database}", "ms", 10 if n == 50 else None)
+    for database, n in CYCLES
+}
 INGEST_BY_API = _transfer("Ingest by API", 4)
 INGEST_BY_COMMAND = _transfer("Ingest by command", 4)
 RELEASE_BY_API = _transfer("Release by API", 10)
 RELEASE_BY_COMMAND = _transfer("Release by command", 10)
+PROJECTS_PAGE = Measure("A lead's page of projects", "ms", 3)
+CORPUS_PAGE = Measure("A lead's page of the corpus", "ms", 3)
+LABELS_PAGE = Measure("A lead's page of 30 labels, by API", "ms", 3)
 START = Measure("Start", "s", 4)
 IDLE_MEMORY = Measure("Idle memory", "MB", 3)
 PLAYABLE = {kind: Measure(f"Submit until playable, {kind}", "ms", 8) for kind in ("audio", "video")}
+SCRIPTS = Measure("JavaScript for labelling, gzipped", "KB", at_most=60)
 TWO_FRAMES_MS = 2 * 1000 / 60
 # By the length of the recording, and then by the names of `long_recording.measure`.
 LONG = {
@@ -60,12 +73,20 @@ ORDER = [
         for transfer in (INGEST_BY_API, INGEST_BY_COMMAND, RELEASE_BY_API, RELEASE_BY_COMMAND)
         for measure in (transfer.seconds, transfer.memory)
     ),
+    PROJECTS_PAGE,
+    CORPUS_PAGE,
+    LABELS_PAGE,
     START,
     IDLE_MEMORY,
     *PLAYABLE.values(),
+    SCRIPTS,
     *(measure for by_name in LONG.values() for measure in by_name.values()),
 ]
 ABSENT = "–"
+
+
+def markdown(rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def table(peer: Figures, earmark: Figures) -> str:
@@ -74,20 +95,20 @@ def table(peer: Figures, earmark: Figures) -> str:
         ["---", "--:", "--:", "--:", "--:", "---"],
         *(_row(measure, peer.get(measure), earmark[measure]) for measure in ORDER if measure in earmark),
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown(rows)
 
 
 def _row(measure: Measure, theirs: float | None, ours: float) -> list[str]:
     ratio = None if theirs is None else ours / theirs if measure.higher_is_better else theirs / ours
     goal, met = ABSENT, None
     if measure.at_most:
-        goal, met = _amount(measure.at_most, measure.unit), ours <= measure.at_most
+        goal, met = amount(measure.at_most, measure.unit), ours <= measure.at_most
     elif measure.times_better:
         goal, met = f"{measure.times_better:g}×", None if ratio is None else ratio >= measure.times_better
     return [
         measure.name,
-        ABSENT if theirs is None else _amount(theirs, measure.unit),
-        _amount(ours, measure.unit),
+        ABSENT if theirs is None else amount(theirs, measure.unit),
+        amount(ours, measure.unit),
         # Rounded down, so that a near miss never reads as the goal.
         ABSENT if ratio is None else f"{math.floor(ratio * 10) / 10}×",
         goal,
@@ -95,7 +116,7 @@ def _row(measure: Measure, theirs: float | None, ours: float) -> list[str]:
     ]
 
 
-def _amount(value: float, unit: str) -> str:
+def amount(value: float, unit: str) -> str:
     decimals = 2 if value < 10 else 1 if value < 100 else 0
     return f"{value:,.{decimals}f} {unit}"
 

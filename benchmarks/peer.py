@@ -1,6 +1,7 @@
 """Label Studio's figures, from the script that installs, serves and measures it."""
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Iterable
@@ -20,9 +21,12 @@ PID_FILES = ("run/uwsgi.pid", "run/nginx.pid", "pg/postmaster.pid")
 
 def measure_peer(script: Path, folder: Path, *, browser: bool) -> Figures:
     """The script reports neither start nor idle memory, so those are watched from outside it."""
-    steps = ["load", "fill", "export", *(["browser", "long"] if browser else [])]
+    steps = ["load", "fill", "export", "pages", *(["browser", "long"] if browser else [])]
     began = time.time()
-    with subprocess.Popen(["bash", script, folder, *steps], stdout=subprocess.PIPE, text=True) as process:
+    # Earmark's modules must not stand in for the peer's.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    command = ["bash", str(script), str(folder), *steps]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
 
         def wait_for(name: str) -> None:
             while not _written_since(folder / name, began):
@@ -44,18 +48,25 @@ def measure_peer(script: Path, folder: Path, *, browser: bool) -> Figures:
 
 
 def read_figures(lines: Iterable[str]) -> Figures:
-    """The peer has no commands, so its API stands beside both of Earmark's ways."""
+    """The peer has no commands, so its API stands beside both of Earmark's ways. It runs on PostgreSQL."""
     figures: Figures = {}
     transfers: dict[str, list[Finished]] = {"import": [], "export": []}
     for report in (json.loads(line) for line in lines if line.startswith("{")):
         match report["name"]:
             case "load":
-                figures[measures.CYCLES[report["annotators"]]] = report["per_s"]
-                figures[measures.CLAIM_P95[report["annotators"]]] = report["claim"]["p95_ms"]
+                for database in measures.DATABASES:
+                    figures[measures.CYCLES[database, report["annotators"]]] = report["per_s"]
+                    figures[measures.CLAIM_P95[database, report["annotators"]]] = report["claim"]["p95_ms"]
+            case "page" if report["path"].startswith("/api/projects"):
+                figures[measures.PROJECTS_PAGE] = report["median_ms"]
+            case "page":
+                figures[measures.CORPUS_PAGE] = figures[measures.LABELS_PAGE] = report["median_ms"]
             case "import" | "export" as name:
                 transfers[name].append(Finished(report, report["seconds"], report["worker_rss_peak_mb"]))
             case "browser":
                 figures[measures.PLAYABLE[report["config"]]] = report["to_media"]["median_ms"]
+                if report["config"] == "audio":
+                    figures[measures.SCRIPTS] = report["js_gzip_and_raw"][0] / 1000
             case "long_transcript":
                 figures[measures.LONG[900]["mark"]] = report["mark"]["median_ms"]
                 figures[measures.LONG[900]["open"]] = 1000 * report["open_s"]

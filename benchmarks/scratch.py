@@ -1,20 +1,24 @@
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import django
+
+from benchmarks.installation import Installation, installed
+from benchmarks.measures import SQLITE
+from workspace.home import prepare_database
 
 
 @contextmanager
 def scratch_home() -> Iterator[Path]:
     """Starts Django in this process, on a new SQLite database in a temporary folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        # The caller's own settings could name a real database.
-        own = dict.fromkeys(["DATABASE_URL", "BROKER_URL", "STORAGE_URL", "PUBLIC_URL"], "")
-        os.environ.update(own, EARMARK_HOME=folder, DJANGO_SETTINGS_MODULE="earmark.settings")
-        import django
-        from django.core.management import call_command
+    with installed(SQLITE) as earmark:
+        set_up_django(earmark)
+        yield earmark.folder
 
-        django.setup()
-        call_command("migrate", verbosity=0)
-        yield Path(folder)
+
+def set_up_django(earmark: Installation) -> None:
+    os.environ.update(earmark.variables, DJANGO_SETTINGS_MODULE="earmark.settings")
+    django.setup()
+    prepare_database()

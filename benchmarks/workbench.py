@@ -14,7 +14,7 @@ from benchmarks import long_recording
 from benchmarks.client import Member, require
 from benchmarks.generated import ABSTRACT, CLIP_SECONDS, recording, write_bundle
 from benchmarks.installation import Installation
-from benchmarks.measures import LONG, PLAYABLE, Figures
+from benchmarks.measures import LONG, PLAYABLE, SCRIPTS, Figures
 
 SUBMITS = 12
 LONG_SECONDS = 4800
@@ -36,6 +36,9 @@ UNTIL_PLAYABLE = """async () => {
   }
   throw new Error("The next clip never became playable.");
 }"""
+SCRIPT_BYTES = """() => performance.getEntriesByType("resource")
+  .filter((each) => new URL(each.name).pathname.endsWith(".js"))
+  .reduce((sum, each) => sum + each.encodedBodySize, 0)"""
 
 
 def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) -> Figures:
@@ -44,11 +47,13 @@ def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) ->
     media = _encode(earmark.folder / f"{kind}.{ending}", options, CLIP_SECONDS)
     clips = [recording(rng, f"clip-{n}") | {"media": media.name} for n in range(SUBMITS + 8)]
     bundle = write_bundle(earmark.folder / f"{kind}.jsonl", clips)
-    waits = []
+    waits, figures = [], {}
     with _workbench(earmark, lead, bundle, media, "summary") as (page, url):
         page.goto(url)
         page.locator("[data-ready=true]").wait_for()
         page.wait_for_timeout(3000)
+        if kind == "audio":
+            figures[SCRIPTS] = page.evaluate(SCRIPT_BYTES) / 1000
         for _ in range(SUBMITS):
             page.locator("[role=option] .utterance-text").nth(2).click()
             page.get_by_label("Abstract").fill(ABSTRACT)
@@ -56,12 +61,14 @@ def until_playable(earmark: Installation, lead: Member, kind: str, seed: int) ->
             waits.append(page.evaluate(UNTIL_PLAYABLE))
             page.wait_for_timeout(500)
     require("Labels stored", len(lead.rows(f"projects/{kind}/labels/")), SUBMITS)
-    return {PLAYABLE[kind]: statistics.median(waits)}
+    return figures | {PLAYABLE[kind]: statistics.median(waits)}
 
 
 def until_marked(earmark: Installation, lead: Member, utterances: int, seed: int) -> Figures:
     name = f"long-{utterances}"
-    media = _encode(earmark.folder / f"{name}.mp3", SOUND, LONG_SECONDS)
+    clip = _encode(earmark.folder / f"{name}-clip.mp3", SOUND, CLIP_SECONDS)
+    looped = ["-stream_loop", "-1", "-i", str(clip), "-c", "copy"]
+    media = _encode(earmark.folder / f"{name}.mp3", looped, LONG_SECONDS)
     long = recording(random.Random(seed), name, utterances, LONG_SECONDS)
     bundle = write_bundle(earmark.folder / f"{name}.jsonl", [long])
     with _workbench(earmark, lead, bundle, media, "paragraphs") as (page, url):

@@ -4,6 +4,7 @@ import glob
 import shutil
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from operator import attrgetter
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from annotation.releases.accepted import accepted_work, unaccepted_labels
 from annotation.releases.description import Description
 from annotation.releases.media import MediaCopies
 from corpus.live import ended_only
-from corpus.models import Recording
+from corpus.models import Clip, Recording
 from corpus.recordings import Recognised, decode_utterances, in_order, recognised_of
 from corpus.selection import Filters, Selection, require_clips, select
 from corpus.splits import place_recordings
@@ -28,9 +29,12 @@ from workspace.progress import QUIET, Progress
 from workspace.shapes import plain
 
 RECORDINGS = "recordings"
+RECORDINGS_A_QUERY = 10
 ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {
     kind.table: kind.row_shape for kind in DATASET_KINDS.values()
 }
+
+StoredClip = tuple[int, int, int, bytes]
 
 
 class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -100,10 +104,10 @@ def _write_folder(
     )
     recognised = set(project.recordings.filter(recognised__isnull=False).values_list("pk", flat=True))
     with Tables(folder, ROW_SHAPES) as tables:
-        for done, recording in enumerate(recordings):
+        for done, (recording, clips) in enumerate(_with_clips(recordings)):
             progress.advance("Writing the release", done, len(recordings))
             split = splits[recording.pk]
-            releasing = _read_recording(recording, selected[recording.pk], options, left_out)
+            releasing = _read_recording(recording, clips, selected[recording.pk], options, left_out)
             for kind in kinds:
                 rows = list(kind.release_rows(releasing, labels[recording.pk, kind.name]))
                 tables.add(kind.table, split, rows)
@@ -133,11 +137,21 @@ def _write_folder(
     return manifest
 
 
+def _with_clips(recordings: list[Recording]) -> Iterator[tuple[Recording, list[StoredClip]]]:
+    """Several are read by one query, since building a query takes longer than reading a recording."""
+    for first in range(0, len(recordings), RECORDINGS_A_QUERY):
+        some = recordings[first : first + RECORDINGS_A_QUERY]
+        rows = Clip.objects.filter(recording__in=some).order_by("recording_id", "number")
+        clips = defaultdict(list)
+        for row in rows.values_list("recording_id", "number", "start_ms", "duration_ms", "utterances"):
+            clips[row[0]].append(row[1:])
+        yield from ((recording, clips[recording.pk]) for recording in some)
+
+
 def _read_recording(
-    recording: Recording, selected: set[int], options: ReleaseOptions, left_out: Counter[tuple[str, str]]
+    recording: Recording, clips: list[StoredClip], selected: set[int], options: ReleaseOptions, left_out: Counter[tuple[str, str]]
 ) -> Releasing:
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
-    clips = recording.clips.order_by("number").values_list("number", "start_ms", "duration_ms", "utterances")
     decoded = [decode_utterances(stored) for *_, stored in clips]
     if options.replace_speakers:
         number_speakers(in_order(decoded))

@@ -149,7 +149,11 @@ def waiting_upload(team):
 
 @pytest.fixture
 def ids(team):
-    """One of everything that a route can name."""
+    return one_of_everything(team)
+
+
+def one_of_everything(team):
+    """Makes the rows that routes can name, and gives their ids."""
     talk = recording("talk", annotations=[summary("imported", [0])], split="test")
     team.upload({"talk.jsonl": json.dumps(talk), "talk.wav": silence(1)})
     queue = team.queue(overlap=2)

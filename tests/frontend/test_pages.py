@@ -3,8 +3,6 @@
 import json
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from corpus.models import Clip
 from models_bench.models import Run
@@ -63,26 +61,6 @@ def pages(team):
     leads = ["/projects/", "/account/", *(f"/projects/streams/{each}" for each in sections)]
     annotators = ["/projects/streams/", "/projects/streams/my-labels/", f"/queues/{queue.pk}/work/"]
     return [(team.lead, path) for path in leads] + [(team.annotator, path) for path in annotators]
-
-
-def query_counts(team):
-    counts = {}
-    for person, path in pages(team):
-        person.open("/account/")
-        with CaptureQueriesContext(connection) as queries:
-            assert person.get(path).status_code == 200
-        counts[person.user.username, path] = len(queries)
-    return counts
-
-
-def test_no_page_makes_more_queries_as_the_project_grows(team):
-    grow(team, "first")
-    before = query_counts(team)
-    for name in ("second", "third"):
-        grow(team, name)
-    assert {
-        page: (before[page], count) for page, count in query_counts(team).items() if count > before[page]
-    } == {}
 
 
 def test_markup_in_what_people_write_stays_text(team):
