@@ -43,8 +43,10 @@ def serve(
     address = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
     settings.ALLOWED_HOSTS.append(shown)
     remember_address(address)
-    keeper = WorkerKeeper(lanes) if lanes else None
+    application = _load()
+    keeper = WorkerKeeper(lanes, listener) if lanes else None
     WebServer(
+        application,
         bind=f"fd://{listener.detach()}",
         workers=web_processes(),
         worker_class="gthread",
@@ -60,8 +62,8 @@ def serve(
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
-    def __init__(self, **options: Any) -> None:
-        self._options = options
+    def __init__(self, application: WSGIHandler, **options: Any) -> None:
+        self._application, self._options = application, options
         super().__init__()
 
     def load_config(self) -> None:
@@ -69,16 +71,20 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> WSGIHandler:
-        """Runs before the fork, so that the web processes share one copy of all that it imports."""
         # Gunicorn quotes a request's address in its errors, so they too must pass our formatter.
         own_log = logging.getLogger("gunicorn.error")
         own_log.handlers, own_log.propagate = [], True
-        application = WSGIHandler()
-        get_resolver().resolve("/")
-        resolve_name(settings.CELERY_APP)
-        connection.close()
-        gc.freeze()
-        return application
+        return self._application
+
+
+def _load() -> WSGIHandler:
+    """Runs before the forks, so that the worker and the web processes share all that it imports."""
+    application = WSGIHandler()
+    get_resolver().resolve("/")
+    resolve_name(settings.CELERY_APP)
+    connection.close()
+    gc.freeze()
+    return application
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -95,7 +95,9 @@ def living(processes):
 
 
 def is_worker(process):
-    return "worker" in process.cmdline()
+    """Among a server's children, it alone has a process group of its own."""
+    with suppress(ProcessLookupError):
+        return os.getpgid(process.pid) == process.pid
 
 
 class Home:

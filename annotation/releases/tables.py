@@ -1,11 +1,14 @@
 """Writes each table as JSON Lines and as Parquet, a block of rows at a time."""
 
 import hashlib
+import os
+import sys
 from collections import deque
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 import pyarrow as pa
@@ -93,6 +96,7 @@ class _SplitFiles:
 
     def write(self, block: bytearray) -> None:
         self._lines.write(block)
+        _start_writing_back(self._lines, len(block))
         self._hash.update(block)
         self._parquet.write_table(self._as_table(block))
 
@@ -114,6 +118,13 @@ class _SplitFiles:
             lines: ReleasedFile(self._hash.hexdigest(), self._lines.tell(), self.rows),
             parquet: listing_of(self._folder / parquet),
         }
+
+
+def _start_writing_back(file: BinaryIO, last_bytes: int) -> None:
+    """The disk then works while the rest is made, and the sync at the end has little left to wait for."""
+    if sys.platform == "linux":
+        # Linux starts to write the pages out, and keeps them cached since they are not yet clean.
+        os.posix_fadvise(file.fileno(), file.tell() - last_bytes, last_bytes, os.POSIX_FADV_DONTNEED)
 
 
 def arrow_schema(row_shape: type[Struct]) -> pa.Schema:

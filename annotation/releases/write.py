@@ -149,7 +149,11 @@ def _with_clips(recordings: list[Recording]) -> Iterator[tuple[Recording, list[S
 
 
 def _read_recording(
-    recording: Recording, clips: list[StoredClip], selected: set[int], options: ReleaseOptions, left_out: Counter[tuple[str, str]]
+    recording: Recording,
+    clips: list[StoredClip],
+    selected: set[int],
+    options: ReleaseOptions,
+    left_out: Counter[tuple[str, str]],
 ) -> Releasing:
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
     decoded = [decode_utterances(stored) for *_, stored in clips]

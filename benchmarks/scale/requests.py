@@ -42,7 +42,10 @@ def bodies(ids: dict[str, Any]) -> dict[str, dict[str, Any]]:
         "POST assignments/{assignment}/questions/": {"text": "Is this chit-chat?"},
         "POST assignments/{assignment}/skip/": {"reason": "unsure"},
         "POST assignments/{assignment}/submit/": label,
-        "POST labels/{label}/review/": {"verdict": "rejected", "comment": "It misses the point."},
+        "POST labels/{label}/review/": {
+            "verdict": "rejected",
+            "comments": [{"text": "It misses the point."}],
+        },
         "POST questions/{question}/answer/": {"answer": "It is."},
         "PATCH queues/{queue}/": {"overlap": 3},
         "POST queues/{queue}/admissions/": {"username": "annotator", "decision": "admitted"},

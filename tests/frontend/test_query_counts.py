@@ -32,8 +32,8 @@ def grow_everywhere(team, ids, name):  # noqa: F811
         question = person.call("post", f"assignments/{assignment['id']}/questions/", {"text": name})
         label = person.submit(assignment)["id"]
     post(f"questions/{question['id']}/answer/", answer=name)
-    post(f"labels/{label}/review/", verdict="accepted", comment=name)
-    post("queues/{practice_queue}/gold/", label=team.project.labels.filter(annotator=name).latest("id").pk)
+    post(f"labels/{label}/review/", verdict="accepted", comments=[{"text": name}])
+    post("queues/{practice_queue}/gold/", label=team.project.labels.filter(annotator=f"other {name}").latest("id").pk)
     post("projects/{slug}/invitations/", recipient=name)
     for statement in (True, False):
         post("projects/{slug}/adjustments/", username="annotator", reason=name, **money)
