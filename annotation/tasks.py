@@ -18,7 +18,7 @@ from corpus.live import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings
-from workspace.database import go_alone
+from workspace.database import go_alone, insert_copies
 from workspace.errors import Conflict
 
 # A recording's id, and a clip's id unless the task is the whole recording.
@@ -87,19 +87,16 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
             _ask_for_suggestions(queue)
         return
     shared = _draw_sample(queue, names, queued, new)
-    tasks = Task.objects.bulk_create(
-        Task(
-            queue_id=queue.pk,
-            recording_id=subject[0],
-            clip_id=subject[1],
-            basis_id=basis.get(subject[0]),
-            shared=subject in shared,
-            overlap=(queue.overlap or 1) if subject in shared else 1,
-        )
-        for subject in new
+    insert_copies(
+        Task(queue=queue),
+        ("recording_id", "clip_id", "basis_id", "shared", "overlap"),
+        [
+            (*subject, basis.get(subject[0]), subject in shared, (queue.overlap or 1) if subject in shared else 1)
+            for subject in new
+        ],
     )
     if hierarchies:
-        pin_hierarchies(tasks, hierarchies)
+        pin_hierarchies(list(queue.tasks.filter(recording__in=[each for each, _ in new])), hierarchies)
     share_tasks(queue)
     _ask_for_suggestions(queue)
 

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 SECONDS_TO_STOP = 10
 
@@ -37,7 +38,7 @@ class WorkerKeeper:
             return pid
         os.setpgid(0, 0)
         listener.close()
-        with open(os.devnull, "r+b") as nowhere:
+        with Path(os.devnull).open("r+b") as nowhere:
             os.dup2(nowhere.fileno(), 0)
             os.dup2(nowhere.fileno(), 1)
         # As -P does: the processes of jobs must not import from the current folder.

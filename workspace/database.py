@@ -2,7 +2,7 @@
 
 import fcntl
 import threading
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property, wraps
 from inspect import signature
@@ -21,6 +21,8 @@ Work = Callable[Concatenate[Any, Given], Result]
 # Stand for the arguments while a query is compiled. Django drops a condition that is past its column's range.
 FIRST_PLACEHOLDER = 2**31 - 100
 WAIT_SECONDS = 120
+# In one statement, for the oldest SQLite that Django accepts.
+MOST_PARAMETERS = 999
 # One of PostgreSQL's advisory locks. A person's is their id.
 WRITERS_LOCK = -1
 DEADLOCK = "40P01"
@@ -69,6 +71,24 @@ def by_id(model: type[Row], pk: int) -> Row:
 @cache
 def _by_id(model: type[Model]) -> Compiled[Any]:
     return Compiled(lambda pk: model._default_manager.filter(pk=pk))
+
+
+def insert_copies(template: Model, columns: Sequence[str], rows: Sequence[tuple[int | None, ...]]) -> None:
+    """Stores `template` once for each row, which gives `columns` their values: ids, numbers or booleans.
+
+    `bulk_create` makes and prepares an object for each, and so holds the write lock several times as long.
+    """
+    table, quoted = template._meta, connection.ops.quote_name
+    others = [each for each in table.concrete_fields if not each.primary_key and each.column not in columns]
+    same = [each.get_db_prep_save(each.pre_save(template, True), connection) for each in others]
+    names = [quoted(name) for name in (*columns, *(str(each.column) for each in others))]
+    start = f"INSERT INTO {quoted(table.db_table)} ({', '.join(names)}) VALUES "
+    blanks, size = f"({', '.join(['%s'] * len(names))})", MOST_PARAMETERS // len(names)
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), size):
+            some = rows[first : first + size]
+            values = [value for row in some for value in (*row, *same)]
+            cursor.execute(start + ", ".join([blanks] * len(some)), values)
 
 
 @contextmanager
