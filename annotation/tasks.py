@@ -91,7 +91,12 @@ def add_tasks(queue: Queue, selection: Selection) -> None:
         Task(queue=queue),
         ("recording_id", "clip_id", "basis_id", "shared", "overlap"),
         [
-            (*subject, basis.get(subject[0]), subject in shared, (queue.overlap or 1) if subject in shared else 1)
+            (
+                *subject,
+                basis.get(subject[0]),
+                subject in shared,
+                (queue.overlap or 1) if subject in shared else 1,
+            )
             for subject in new
         ],
     )

@@ -53,6 +53,7 @@ def bodies(ids: dict[str, Any]) -> dict[str, dict[str, Any]]:
         "POST queues/{queue}/gold/": {"label": ids["label"]},
         "PUT queues/{queue}/guidelines/read/": {"version": 1},
         "PUT queues/{queue}/suggestions/": {"model": "longest"},
+        "POST releases/{release}/predictions/": {"file": SimpleUploadedFile("made-elsewhere.jsonl", b"{}")},
         "POST recordings/{recording}/erase/": {"reason": "The speaker asked."},
         "POST releases/{release}/compare/": {"before": ids["release"]},
         "POST releases/{release}/runs/": {"model": "ranker"},
