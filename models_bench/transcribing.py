@@ -86,7 +86,7 @@ def start_recognising(project: Project, asked: Recognising, by: User) -> Job:
     _check(project, asked)
     keys = dict(project.recordings.exclude(media="", media_path="").order_by("id").values_list("id", "key"))
     wanted = list(dict.fromkeys(asked.recordings or keys))
-    if not wanted or not keys.keys() >= set(wanted):
+    if not wanted or set(wanted) - set(keys):
         raise Refused(
             "Only this project's recordings with a media file can be recognised.", field="recordings"
         )
