@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Annotated, Any
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from msgspec import Meta, Struct
 
@@ -324,7 +324,7 @@ def _hold_slot_for_label(assignment: Assignment) -> None:
             "Your claim lapsed and this task is no longer free. Your draft is kept.", code="slot_taken"
         )
     if assignment.purpose == Purpose.WORK:
-        Task.objects.filter(pk=assignment.task_id).update(labelled=F("labelled") + 1)
+        slots.count_label(assignment.task_id)
 
 
 def _retake(assignment: Assignment) -> None:

@@ -13,12 +13,12 @@ from annotation.judging.withheld import open_to
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, PLACED, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
-from workspace.database import Compiled, go_alone
+from workspace.database import Compiled, CompiledUpdate, go_alone
 from workspace.models import User
 
 
 def take(task_id: int) -> bool:
-    return bool(Task.objects.filter(HAS_ROOM, pk=task_id).update(taken=F("taken") + 1))
+    return bool(_take(task_id))
 
 
 def take_again(assignment: Assignment) -> bool:
@@ -96,6 +96,10 @@ def _any_task(queue: int, user: int) -> int | None:
     task = _first_after.value(queue, user, pivot) or first
     Task.objects.filter(pk=task).update(reopened=True)
     return task
+
+
+_take = CompiledUpdate(lambda task: Task.objects.filter(HAS_ROOM, pk=task), taken=F("taken") + 1)
+count_label = CompiledUpdate(lambda task: Task.objects.filter(pk=task), labelled=F("labelled") + 1)
 
 
 @Compiled

@@ -6,11 +6,13 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property, wraps
 from inspect import signature
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from django.conf import settings
-from django.db import OperationalError, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Model, QuerySet
+from django.db.models.sql import Query, UpdateQuery
 
 Row = TypeVar("Row", bound=Model)
 Key = int | str
@@ -40,28 +42,74 @@ class Compiled(Generic[Row]):
         self._build = build
 
     def objects(self, *keys: Key) -> list[Row]:
-        model, sql, _ = self._compiled
-        return list(model._default_manager.raw(sql, self._parameters(keys)))
+        model, names, annotations, converters = self._reading
+        with self._executed(keys) as cursor:
+            rows = list(map(list, cursor.fetchall()))
+        found = []
+        for row in rows:
+            for at, convert, column in converters:
+                row[at] = convert(row[at], column, connection)
+            found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
+            vars(found[-1]).update(zip(annotations, row[len(names) :], strict=True))
+        return found
 
     def first(self, *keys: Key) -> Row | None:
         return next(iter(self.objects(*keys)), None)
 
     def value(self, *keys: Key) -> int | None:
         """The first column of the first row."""
-        with connection.cursor() as cursor:
-            cursor.execute(self._compiled[1], self._parameters(keys))
+        with self._executed(keys) as cursor:
             row = cursor.fetchone()
         return row[0] if row else None
 
-    @cached_property
-    def _compiled(self) -> tuple[type[Row], str, tuple[Any, ...]]:
-        rows = self._build(*(FIRST_PLACEHOLDER + n for n in range(len(signature(self._build).parameters))))
-        return rows.model, *rows.query.sql_with_params()
+    def _query(self) -> Query:
+        count = len(signature(self._build).parameters)
+        return self._build(*range(FIRST_PLACEHOLDER, FIRST_PLACEHOLDER + count)).query
 
-    def _parameters(self, keys: tuple[Key, ...]) -> list[Any]:
+    @cached_property
+    def _sql(self) -> tuple[str, tuple[Any, ...]]:
+        return self._query().sql_with_params()
+
+    @cached_property
+    def _reading(self) -> tuple[type[Row], list[str], list[str], list[tuple[int, Any, Any]]]:
+        """The model, a row's fields and annotations, and what turns the database's values into Python's."""
+        compiler: Any = self._query().get_compiler(DEFAULT_DB_ALIAS)
+        compiler.setup_query()
+        columns = [column for column, _, _ in compiler.select]
+        converters = [
+            (at, convert, column)
+            for at, (chain, column) in compiler.get_converters(columns).items()
+            for convert in chain
+        ]
+        names = [column.target.attname for column, _, alias in compiler.select if alias is None]
+        return compiler.query.model, names, list(compiler.query.annotation_select), converters
+
+    @contextmanager
+    def _executed(self, keys: tuple[Key, ...]) -> Iterator[CursorWrapper]:
+        sql, parameters = self._sql
         # A text column has turned its placeholder into text.
         given = {str(placeholder): key for placeholder, key in enumerate(keys, FIRST_PLACEHOLDER)}
-        return [given.get(str(each), each) for each in self._compiled[2]]
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [given.get(str(each), each) for each in parameters])
+            yield cursor
+
+
+class CompiledUpdate(Compiled[Row]):
+    """Gives `values` to the rows of the queryset, which must have no join."""
+
+    def __init__(self, build: Callable[..., QuerySet[Row]], **values: object) -> None:
+        super().__init__(build)
+        self._values = values
+
+    def __call__(self, *keys: Key) -> int:
+        """How many rows it changed."""
+        with self._executed(keys) as cursor:
+            return int(cursor.rowcount)
+
+    def _query(self) -> Query:
+        query: Any = super()._query().chain(UpdateQuery)
+        query.add_update_values(self._values)
+        return cast(Query, query)
 
 
 def by_id(model: type[Row], pk: int) -> Row:
