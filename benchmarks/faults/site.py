@@ -65,7 +65,7 @@ class Site:
         self.home.mkdir()
         if subprocess.run(["mount", "-t", "tmpfs", "-o", SMALL_DISK, "tmpfs", self.home]).returncode:
             raise Failed("The disk to be filled is a tmpfs, and mounting one needs root on Linux.")
-        self._stack.callback(subprocess.run, ["umount", "--lazy", self.home], check=True)
+        self._stack.callback(lambda: subprocess.run(["umount", "--lazy", self.home], check=True))
 
     def start(self, annotators: int) -> None:
         enrol = [sys.executable, "-m", "benchmarks.faults.enrol", str(annotators), self.address]
