@@ -121,6 +121,7 @@ def test_the_demo_is_served_with_its_media(demo):
     served = {
         lead.get(f"{address}/api/v1/recordings/{each['id']}/media/", timeout=60).content
         for each in recordings
+        if each["has_media"]
     }
 
     assert served == {path.read_bytes() for path in (TREE / "fixtures/media").iterdir()}

@@ -114,3 +114,20 @@ def test_youtube_plays_behind_the_same_player(team, browse_as):
 def test_youtube_out_of_reach_is_said_like_any_broken_media(team, browse_as):
     page, _ = open_linked(team, browse_as, "https://youtu.be/aqz-KE-bpKQ", {})
     expect(page.get_by_text("The media cannot be played here.")).to_be_visible()
+
+
+def test_ingesting_before_the_preview_is_ready_leads_to_the_job(team, browse_as, tmp_path):
+    def reply_after_the_page_has_found_itself_gone(route):
+        response = route.fetch()
+        page.evaluate("import('/static/js/pages/regions.js').then((regions) => regions.refresh())")
+        page.wait_for_timeout(200)
+        route.fulfill(response=response)
+
+    (tmp_path / "talk.vtt").write_text(FOLDER["talk.vtt"])
+    page = browse_as(team.lead.user)
+    page.goto("/projects/streams/recordings/")
+    page.route("**/uploads/*/ingest/", reply_after_the_page_has_found_itself_gone)
+    page.locator("input[type=file]").set_input_files(tmp_path / "talk.vtt")
+    page.wait_for_url("**/uploads/*/")
+    page.get_by_role("button", name="Ingest", exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ingest talk.vtt")

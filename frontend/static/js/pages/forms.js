@@ -10,14 +10,16 @@
 import { ApiError, api, upload } from "../api.js";
 import { element } from "../dom.js";
 import { formJson } from "./fields.js";
-import { refresh } from "./regions.js";
+import { refresh, withoutRefreshing } from "./regions.js";
 
 export function handleForms() {
   document.addEventListener("submit", (event) => {
     const form = /** @type {HTMLFormElement} */ (event.target);
     if (!form.dataset.api) return;
     event.preventDefault();
-    if (!form.ariaBusy && (!form.dataset.confirm || confirm(form.dataset.confirm))) send(form);
+    if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+    if (form.dataset.then) withoutRefreshing(() => send(form));
+    else send(form);
   });
   document.addEventListener("change", (event) => {
     const { form } = /** @type {HTMLInputElement} */ (event.target);

@@ -6,6 +6,7 @@ const POLL_MS = 1000;
 
 let timer = 0;
 let latest = 0;
+let leaving = false;
 /** @type {Map<string, string>} What the server last sent for each region. */
 const shown = new Map();
 
@@ -14,7 +15,7 @@ export async function refresh() {
   try {
     const response = await fetch(location.href);
     const html = await response.text();
-    if (request !== latest) return;
+    if (request !== latest || leaving) return;
     // Signed out, or no longer allowed here: the whole page says so.
     if (response.redirected || [403, 404].includes(response.status)) return location.reload();
     swap(new DOMParser().parseFromString(html, "text/html"));
@@ -22,6 +23,20 @@ export async function refresh() {
     // No connection. The next poll tries again.
   }
   followChanges();
+}
+
+/**
+ * Runs an action that ends on another page. It may do away with this one, and a reload would call off the move.
+ * @param {() => Promise<unknown>} action
+ */
+export async function withoutRefreshing(action) {
+  leaving = true;
+  try {
+    await action();
+  } finally {
+    leaving = false;
+    followChanges();
+  }
 }
 
 export function followChanges() {
