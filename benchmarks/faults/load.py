@@ -93,12 +93,12 @@ class Load:
 
     @contextmanager
     def running(self, annotators: list[Member], seed: int, *others: Callable[[], None]) -> Iterator[None]:
-        work = [
+        work: list[Callable[[], None]] = [
             partial(self.annotate, each, random.Random(f"{seed} {n}")) for n, each in enumerate(annotators)
         ]
         with ThreadPoolExecutor(len(work) + len(others)) as pool:
-            for each in (*work, *others):
-                pool.submit(self._noting_failure, each)
+            for job in [*work, *others]:
+                pool.submit(self._noting_failure, job)
             try:
                 yield
             finally:
