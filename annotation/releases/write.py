@@ -34,7 +34,7 @@ ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {
     kind.table: kind.row_shape for kind in DATASET_KINDS.values()
 }
 
-StoredClip = tuple[int, int, int, bytes]
+StoredClip = tuple[int, int, int, bytes | memoryview]
 
 
 class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
