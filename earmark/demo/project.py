@@ -20,6 +20,8 @@ from earmark.demo.pay import show_pay
 from earmark.demo.quality import show_quality
 from models_bench.hierarchy.settings import PRESETS
 from models_bench.suggestions.choice import SuggestionSettings, set_suggestions
+from workspace.audit.log import record_command
+from workspace.audit.trail import Trail
 from workspace.errors import Refused
 from workspace.models import Project, Role, User
 from workspace.people import add_member
@@ -94,6 +96,7 @@ def _load_project() -> Project:
     for kind, settings in SUGGESTIONS.items():
         set_suggestions(project.queues.get(kind=kind), settings, None)
     start_release(project, NewRelease(note="Model-written and model-labelled", media=True))
+    record_command("earmark demo", "Load the demo project.", Trail(), {"project": SLUG}, finished=True)
     return project
 
 
