@@ -89,9 +89,10 @@ def _load_project() -> Project:
     reviewer = add_member(project, ACCOUNTS[Role.REVIEWER], Role.REVIEWER).user
     show_pay(project, reviewer)
     show_quality(project, reviewer)
-    _store_summaries(project, folder / "hierarchies.jsonl")
     _open_the_video(project)
     show_judging(project)
+    # Afterwards, so that the ratings queue holds only the summary that was written to be rated.
+    _store_summaries(project, folder / "hierarchies.jsonl")
     go_live(project)
     for kind, settings in SUGGESTIONS.items():
         set_suggestions(project.queues.get(kind=kind), settings, None)
