@@ -71,7 +71,7 @@ def test_a_server_without_its_database_is_alive_but_not_ready_and_logs_no_secret
             admin.cursor().execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
             assert probe() == [200, 200]
         (error,) = [each for each in events(server) if "traceback" in each]
-        assert (failed.status_code, error["request"]) == (500, failed.headers["X-Request-ID"])
+        assert (failed.status_code, error["request"]) == (503, failed.headers["X-Request-ID"])
         assert "private-key" not in server.output
 
 

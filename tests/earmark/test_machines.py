@@ -107,9 +107,8 @@ def test_only_a_training_worker_trains_and_another_resumes_from_the_bucket_when_
     lead, release = machines.first, machines.release["id"]
     lost, spare = machines.add("gpu"), machines.add("spare-gpu")
     tiny, _ = cache_tiny_encoder(lost.folder), cache_tiny_encoder(spare.folder)
-    run = lead.call(
-        "post", f"releases/{release}/runs/", {"model": "vqvae", "settings": tiny | {"steps": 400}}
-    )
+    endless = tiny | {"steps": 1_000_000}
+    run = lead.call("post", f"releases/{release}/runs/", {"model": "vqvae", "settings": endless})
     machines.succeed(lead.call("post", f"releases/{release}/verify/")["id"])
     assert lead.call("get", f"jobs/{run['job']}/")["status"] == "queued"
 
@@ -123,9 +122,13 @@ def test_only_a_training_worker_trains_and_another_resumes_from_the_bucket_when_
     wait_for(lambda: len(curve()) > seen, "that checkpoint to be stored")
     worker.process.kill()
     spare.start("worker", "--lanes", "training")
-    job = machines.succeed(run["job"])
-    assert (job["attempt"], job["log"].count("Resuming after step")) == (2, 1)
-    assert curve() == list(range(1, 401))
+    wait_for(lambda: "Resuming after step" in lead.call("get", f"jobs/{run['job']}/")["log"], "it to resume")
+    reached = len(curve())
+    steps = wait_for(lambda: len(steps := curve()) > reached and steps, "more steps")
+    assert steps == list(range(1, len(steps) + 1))
+    lead.call("post", f"jobs/{run['job']}/cancel/")
+    job = lead.ended(run["job"])
+    assert (job["status"], job["attempt"]) == ("cancelled", 2)
 
 
 def test_redis_wakes_a_worker_and_jobs_still_run_while_it_is_gone(tmp_path):

@@ -64,7 +64,7 @@ def assert_whole(home, sample):
     tables = home.report("backup", "--out", home.folder / "again.zip")["tables"]
     rows = expected(sample)["rows"]
     assert {name: min(tables[name]["rows"], count) for name, count in rows.items()} == rows
-    home.run("release", "demo", "--out", home.folder / "new")
+    home.run("release", "demo", "--media", "--out", home.folder / "new")
     old = rows_of(unpacked(sample, "release", home.folder / "old"))
     assert any(old.values())
     assert within(old, rows_of(home.folder / "new"))
@@ -90,6 +90,8 @@ def test_a_database_opens_whole(sample, tmp_path):
         (home.data / "earmark.sqlite3").write_bytes(
             gzip.decompress((sample / "database.sqlite3.gz").read_bytes())
         )
+        # The database only names its media files, which lay beside it.
+        (unpacked(sample, "backup", tmp_path / "backup") / "files/media").rename(home.data / "media")
         assert_whole(home, sample)
 
 
