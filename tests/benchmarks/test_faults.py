@@ -15,7 +15,7 @@ DAMAGE = """
         SELECT recording_id, clip_id FROM annotation_label WHERE id = 3
     );
     UPDATE workspace_job SET status = 'failed', error = 'For no reason.' WHERE id = 1;
-    UPDATE corpus_recording SET key = 'renamed' WHERE key = 'later-0-0';
+    UPDATE corpus_recording SET key = 'renamed' WHERE key = 'first-0';
 """
 FINDINGS = [
     "Label 1 was acknowledged, and is lost",
@@ -34,6 +34,8 @@ def test_the_checks_pass_after_a_fault_and_find_every_kind_of_damage(tmp_path):
         load = run_trial(site, FAULTS["web"], times=2, seed=0)
         assert load.ledger.problems == []
 
+        # So short a trial may end before it has uploaded anything of its own.
+        load.ledger.uploads[1] = {"first-0", "first-1"}
         with closing(sqlite3.connect(site.home / "earmark.sqlite3")) as database:
             database.executescript(DAMAGE)
         table = site.home / "releases/1/recordings/train.jsonl"

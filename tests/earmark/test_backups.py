@@ -116,6 +116,9 @@ def test_what_is_erased_during_a_backup_is_not_in_it(team, talks, backup, monkey
         run_jobs()
 
     monkeypatch.setattr(write, "SECONDS_BETWEEN_TRIES", 0)
+    if connections["default"].vendor == "sqlite":
+        # The erasure waits for the backup's snapshot to end, and here the backup waits for the erasure.
+        monkeypatch.setitem(connections["default"].settings_dict["OPTIONS"], "timeout", 0.1)
     team.release()
     assert list(write_backup(backup, Meanwhile("Saving tables", erase)).files) == [
         f"releases/{team.project.releases.get().pk}/manifest.json"
