@@ -12,7 +12,7 @@ from annotation import gold, inbox, slots
 from annotation.models import Admission, Assignment, Decision, Gold, Label, Purpose, Queue, Status
 from annotation.pools import pool_of
 from annotation.sharing import share_tasks
-from workspace.database import Compiled
+from workspace.compiled import Compiled
 from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import User
 from workspace.shapes import Name

@@ -31,8 +31,8 @@ from annotation.pools import admitted_to, is_kept_apart, pool_of, queues_for
 from annotation.sharing import follow_pool, share_tasks
 from annotation.suggestions.protection import has_seen
 from annotation.tasks import fill_followers
-from corpus.models import Clip, Recording
-from workspace.database import Compiled, atomic_in_turn, beside_others, by_id
+from workspace.compiled import Compiled, insert, update
+from workspace.database import atomic_in_turn, beside_others
 from workspace.errors import Conflict, NotFound, Refused
 from workspace.models import User
 from workspace.shapes import Count, parse, plain
@@ -71,7 +71,7 @@ def own_assignment(user: User, assignment_id: int) -> Assignment:
     assignment = _own.first(user.pk, assignment_id)
     if assignment is None:
         raise NotFound("There is no such assignment.")
-    return _with_task(assignment, by_id(Queue, assignment.queue_id))
+    return assignment
 
 
 def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | None:
@@ -80,7 +80,9 @@ def claim(user: User, queue_id: int, after: int | None = None) -> Assignment | N
     # Outside the transaction, so that a refusal does not undo the decision that it reports.
     if assignment is None and queue.screened:
         admissions.refuse_if_kept_out(queue, user)
-    return assignment and _with_task(assignment, queue)
+    if assignment:
+        assignment.queue, [assignment.task] = queue, _task.objects(assignment.task_id)
+    return assignment
 
 
 @beside_others(Assignment, Task)
@@ -136,7 +138,7 @@ def assign(user: User, queue: Queue, task_id: int, purpose: Purpose = Purpose.WO
     """Call it in a transaction."""
     if purpose == Purpose.WORK and not slots.take(task_id):
         raise Conflict("This task has no room.")
-    return Assignment.objects.create(
+    assignment = Assignment(
         task_id=task_id,
         queue=queue,
         user=user,
@@ -145,13 +147,14 @@ def assign(user: User, queue: Queue, task_id: int, purpose: Purpose = Purpose.WO
         place=slots.place_of.value(task_id) if queue.by_doubt and purpose == Purpose.WORK else None,
         clock_mark_ms=ledger.running_ms(user.pk),
     )
+    return insert(assignment)
 
 
 @beside_others(Assignment, Task, Work)
 def renew(user: User, assignment_id: int, effort: Effort) -> Assignment:
     assignment = own_assignment(user, assignment_id)
     ledger.record_work(assignment, effort.active_ms)
-    assignment.save(update_fields=ledger.CLOCK_FIELDS)
+    update(assignment, *ledger.CLOCK_FIELDS)
     _retake(assignment)
     return _renewed(assignment)
 
@@ -175,7 +178,7 @@ def save_draft(user: User, assignment_id: int, body: object) -> Assignment:
         assignment.draft = draft
         assignment.draft_version += 1
     ledger.record_work(assignment, drafting.active_ms)
-    assignment.save(update_fields=["draft", "draft_version", *ledger.CLOCK_FIELDS])
+    update(assignment, "draft", "draft_version", *ledger.CLOCK_FIELDS)
     _retake(assignment)
     return _renewed(assignment)
 
@@ -209,7 +212,7 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
     ledger.record_work(assignment, submitting.active_ms, submitted=True)
     # The new version stops a draft that is still on its way from coming back as a correction.
     assignment.draft_version += 1
-    assignment.save(update_fields=["status", "draft", "draft_version", *ledger.CLOCK_FIELDS])
+    update(assignment, "status", "draft", "draft_version", *ledger.CLOCK_FIELDS)
     if previous and unchanged:
         return previous
     stored = _store(user, assignment, previous, content, plain(kind.figures(label, material)), submitting)
@@ -234,7 +237,7 @@ def _store(
         previous.save(update_fields=["current", "independent"])
     waits = is_work and reviews.is_needed(assignment, previous)
     now = timezone.now()
-    return Label.objects.create(
+    label = Label(
         project_id=queue.project_id,
         kind=queue.kind,
         recording_id=task.recording_id,
@@ -257,6 +260,7 @@ def _store(
         suggestion_shown=has_seen(user.pk, queue.kind, task),
         model_made=submitting.model_made,
     )
+    return insert(label)
 
 
 def check_work(user: User, assignment_id: int, body: object) -> list[Finding]:
@@ -348,21 +352,19 @@ def _renewed(assignment: Assignment) -> Assignment:
         until = timezone.now() + timedelta(minutes=assignment.queue.lease_minutes)
         # Rework was given longer, and opening it must not cut that short.
         assignment.lease_until = max(until, assignment.lease_until) if assignment.has_feedback else until
-        assignment.save(update_fields=["status", "lease_until"])
-    return assignment
-
-
-def _with_task(assignment: Assignment, queue: Queue) -> Assignment:
-    assignment.queue, assignment.task = queue, by_id(Task, assignment.task_id)
-    task = assignment.task
-    task.recording = by_id(Recording, task.recording_id)
-    task.clip = by_id(Clip, task.clip_id) if task.clip_id else None
+        update(assignment, "status", "lease_until")
     return assignment
 
 
 @Compiled
+def _task(pk: int) -> QuerySet[Task]:
+    return Task.objects.filter(pk=pk).select_related("recording", "clip")
+
+
+@Compiled
 def _own(user: int, assignment: int) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(pk=assignment, user=user, queue__project__memberships__user=user)
+    theirs = Assignment.objects.filter(pk=assignment, user=user, queue__project__memberships__user=user)
+    return theirs.select_related("queue", "task__recording", "task__clip")
 
 
 @Compiled

@@ -13,7 +13,8 @@ from annotation.judging.withheld import open_to
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, PLACED, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
-from workspace.database import Compiled, CompiledUpdate, go_alone
+from workspace.compiled import Compiled, CompiledUpdate
+from workspace.database import go_alone
 from workspace.models import User
 
 

@@ -18,7 +18,8 @@ from corpus.live import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings
-from workspace.database import go_alone, insert_copies
+from workspace.compiled import insert_copies
+from workspace.database import go_alone
 from workspace.errors import Conflict
 
 # A recording's id, and a clip's id unless the task is the whole recording.

@@ -19,9 +19,10 @@ from msgspec import Struct
 from annotation.models import Release
 from annotation.releases.format import MANIFEST
 from corpus.models import Recording
+from earmark.balance import web_processes
 from earmark.celery import app
 from earmark.logs import without_secrets
-from earmark.server import THREADS_A_PROCESS, web_processes
+from earmark.server import THREADS_A_PROCESS
 from models_bench.registry import MODELS_EXTRA
 from workspace.database import on_postgres
 from workspace.errors import Refused

@@ -3,7 +3,6 @@
 import argparse
 import gc
 import logging
-import os
 import socket
 from collections.abc import Callable, Collection
 from pkgutil import resolve_name
@@ -15,18 +14,14 @@ from django.db import connection
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from earmark.balance import EvenWorker, web_processes
 from earmark.keeper import WorkerKeeper
 from workspace.errors import Refused
 from workspace.home import DEFAULT_PORT, remember_address
 
-MOST_WEB_PROCESSES = 4
 THREADS_A_PROCESS = 8
 # With the worker's ten, within the 30 seconds that Kubernetes allows.
 SECONDS_TO_FINISH = 15
-
-
-def web_processes() -> int:
-    return min(os.cpu_count() or 1, MOST_WEB_PROCESSES)
 
 
 def add_address_options(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +44,8 @@ def serve(
         application,
         bind=f"fd://{listener.detach()}",
         workers=web_processes(),
-        worker_class="gthread",
+        worker_class=EvenWorker,
+        pre_fork=EvenWorker.seat,
         threads=THREADS_A_PROCESS,
         preload_app=True,
         keepalive=75,

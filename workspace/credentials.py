@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from workspace.database import Compiled
+from workspace.compiled import Compiled
 from workspace.errors import Refused
 from workspace.models import Token, User, utc_today
 from workspace.people import end_other_ways_in

@@ -1,142 +1,26 @@
-"""What Earmark needs of the database that the ORM does not give."""
+"""How transactions take turns, and how deleted rows are wiped."""
 
 import fcntl
 import threading
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache, cached_property, wraps
-from inspect import signature
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, transaction
-from django.db.backends.utils import CursorWrapper
-from django.db.models import Model, QuerySet
-from django.db.models.sql import Query, UpdateQuery
+from django.db import OperationalError, connection, transaction
+from django.db.models import Model
 
-Row = TypeVar("Row", bound=Model)
-Key = int | str
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
 Work = Callable[Concatenate[Any, Given], Result]
 
-# Stand for the arguments while a query is compiled. Django drops a condition that is past its column's range.
-FIRST_PLACEHOLDER = 2**31 - 100
 WAIT_SECONDS = 120
-# In one statement, for the oldest SQLite that Django accepts.
-MOST_PARAMETERS = 999
 # One of PostgreSQL's advisory locks. A person's is their id.
 WRITERS_LOCK = -1
 DEADLOCK = "40P01"
 
 _next_in_process = threading.Lock()
-
-
-class Compiled(Generic[Row]):
-    """Decorates a function from ids or other keys to a queryset, and builds its SQL only once.
-
-    Building a query takes ten times as long as running a simple one. `select_related` does not carry over.
-    """
-
-    def __init__(self, build: Callable[..., QuerySet[Row, Any]]) -> None:
-        self._build = build
-
-    def objects(self, *keys: Key) -> list[Row]:
-        model, names, annotations, converters = self._reading
-        with self._executed(keys) as cursor:
-            rows = list(map(list, cursor.fetchall()))
-        found = []
-        for row in rows:
-            for at, convert, column in converters:
-                row[at] = convert(row[at], column, connection)
-            found.append(model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]))
-            vars(found[-1]).update(zip(annotations, row[len(names) :], strict=True))
-        return found
-
-    def first(self, *keys: Key) -> Row | None:
-        return next(iter(self.objects(*keys)), None)
-
-    def value(self, *keys: Key) -> int | None:
-        """The first column of the first row."""
-        with self._executed(keys) as cursor:
-            row = cursor.fetchone()
-        return row[0] if row else None
-
-    def _query(self) -> Query:
-        count = len(signature(self._build).parameters)
-        return self._build(*range(FIRST_PLACEHOLDER, FIRST_PLACEHOLDER + count)).query
-
-    @cached_property
-    def _sql(self) -> tuple[str, tuple[Any, ...]]:
-        return self._query().sql_with_params()
-
-    @cached_property
-    def _reading(self) -> tuple[type[Row], list[str], list[str], list[tuple[int, Any, Any]]]:
-        """The model, a row's fields and annotations, and what turns the database's values into Python's."""
-        compiler: Any = self._query().get_compiler(DEFAULT_DB_ALIAS)
-        compiler.setup_query()
-        columns = [column for column, _, _ in compiler.select]
-        converters = [
-            (at, convert, column)
-            for at, (chain, column) in compiler.get_converters(columns).items()
-            for convert in chain
-        ]
-        names = [column.target.attname for column, _, alias in compiler.select if alias is None]
-        return compiler.query.model, names, list(compiler.query.annotation_select), converters
-
-    @contextmanager
-    def _executed(self, keys: tuple[Key, ...]) -> Iterator[CursorWrapper]:
-        sql, parameters = self._sql
-        # A text column has turned its placeholder into text.
-        given = {str(placeholder): key for placeholder, key in enumerate(keys, FIRST_PLACEHOLDER)}
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [given.get(str(each), each) for each in parameters])
-            yield cursor
-
-
-class CompiledUpdate(Compiled[Row]):
-    """Gives `values` to the rows of the queryset, which must have no join."""
-
-    def __init__(self, build: Callable[..., QuerySet[Row]], **values: object) -> None:
-        super().__init__(build)
-        self._values = values
-
-    def __call__(self, *keys: Key) -> int:
-        """How many rows it changed."""
-        with self._executed(keys) as cursor:
-            return int(cursor.rowcount)
-
-    def _query(self) -> Query:
-        query: Any = super()._query().chain(UpdateQuery)
-        query.add_update_values(self._values)
-        return cast(Query, query)
-
-
-def by_id(model: type[Row], pk: int) -> Row:
-    return _by_id(model).objects(pk)[0]  # type: ignore[no-any-return]
-
-
-@cache
-def _by_id(model: type[Model]) -> Compiled[Any]:
-    return Compiled(lambda pk: model._default_manager.filter(pk=pk))
-
-
-def insert_copies(template: Model, columns: Sequence[str], rows: Sequence[tuple[int | None, ...]]) -> None:
-    """Stores `template` once for each row, which gives `columns` their values: ids, numbers or booleans.
-
-    `bulk_create` makes and prepares an object for each, and so holds the write lock several times as long.
-    """
-    table, quoted = template._meta, connection.ops.quote_name
-    others = [each for each in table.concrete_fields if not each.primary_key and each.column not in columns]
-    same = [each.get_db_prep_save(each.pre_save(template, True), connection) for each in others]
-    names = [quoted(name) for name in (*columns, *(str(each.column) for each in others))]
-    start = f"INSERT INTO {quoted(table.db_table)} ({', '.join(names)}) VALUES "
-    blanks, size = f"({', '.join(['%s'] * len(names))})", MOST_PARAMETERS // len(names)
-    with connection.cursor() as cursor:
-        for first in range(0, len(rows), size):
-            some = rows[first : first + size]
-            values = [value for row in some for value in (*row, *same)]
-            cursor.execute(start + ", ".join([blanks] * len(some)), values)
 
 
 @contextmanager

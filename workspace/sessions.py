@@ -8,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from workspace.database import Compiled
+from workspace.compiled import Compiled
 from workspace.models import User
 
 

@@ -1,6 +1,6 @@
 """Routes for labels and agreement."""
 
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Struct
@@ -12,6 +12,7 @@ from annotation.agreement.report import agreement_report
 from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import visible_labels
 from annotation.models import Label
+from corpus.models import Clip
 from workspace.access import Ability, can, find, membership_in
 from workspace.api.base import Endpoint, Listing, one_of
 from workspace.shapes import Id, parse
@@ -59,7 +60,9 @@ class Labels(Listing[Label]):
         membership = membership_in(self.caller, self.kwargs["slug"], Ability.BELONG)
         if not can(membership, Ability.READ):
             self.serializer_class = LabelSerializer
-        return visible_labels(membership).annotate(clip_number=F("clip__number")).order_by("id")
+        # A join would also be made for each label that is only counted.
+        number = Clip.objects.filter(pk=OuterRef("clip")).order_by().values("number")
+        return visible_labels(membership).annotate(clip_number=Subquery(number)).order_by("id")
 
 
 class AgreementQuery(Struct):

@@ -454,6 +454,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='label',
+            index=models.Index(fields=['project', 'id'], name='labels_in_order'),
+        ),
+        migrations.AddIndex(
+            model_name='label',
             index=models.Index(fields=['project', 'kind'], name='labels_of_a_kind'),
         ),
         migrations.AddIndex(

@@ -230,6 +230,7 @@ class Label(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="one_row_a_revision")]
         indexes = [
+            models.Index(fields=["project", "id"], name="labels_in_order"),
             models.Index(fields=["project", "kind"], name="labels_of_a_kind"),
             models.Index(
                 fields=["project", "id"], condition=Q(status="pending", current=True), name="review_backlog"

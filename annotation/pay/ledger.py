@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation.models import Assignment, Budget, Queue, Rate, Work
 from annotation.pay.money import cost
-from workspace.database import Compiled
+from workspace.compiled import Compiled, insert, update
 
 CLOCK_FIELDS = ["active_ms", "reported_ms", "clock_mark_ms"]
 # Unused time that a task keeps, so that a report which the network delayed does not shorten the next one.
@@ -44,7 +44,10 @@ def record_work(assignment: Assignment, reported_ms: int, *, submitted: bool = F
     work.media_ms += media_ms
     work.active_ms += active_ms
     work.at, work.running_ms = now, before + active_ms
-    work.save()
+    if work is latest:
+        update(work, "labels", "media_ms", "active_ms", "at", "running_ms")
+    else:
+        insert(work)
     if rate and (spent := cost(rate, labels, media_ms, active_ms)):
         budget = _budget.first(assignment.queue_id, rate.currency)
         if budget and budget.countdown:

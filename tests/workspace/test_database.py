@@ -132,6 +132,19 @@ def test_a_claim_passes_a_task_that_another_is_taking_and_comes_back_to_it(team,
     assert (clips, team.annotator.claim(queue)) == ([*range(1, later_tasks + 1), 0], None)
 
 
+@with_commits
+@pytest.mark.services
+def test_a_connection_that_the_server_ended_is_found_out_before_it_is_used():
+    connection.ensure_connection()
+    assert connection.is_usable()
+    backend = connection.connection.get_backend_pid()
+    together(
+        lambda: connections["default"].cursor().execute("SELECT pg_terminate_backend(%s, 5000)", [backend])
+    )
+    assert not connection.is_usable()
+    connection.close()
+
+
 @given(st.text('\0\\u0a"'))
 def test_only_nul_is_taken_out_of_json(text):
     assert json.decode(json_without_nul(json.encode(text))) == text.replace("\0", "")

@@ -5,15 +5,19 @@ that lock. Readers never wait. Only `workspace.database.beside_others` shares th
 """
 
 import re
+import select
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import psycopg2.errors
 import psycopg2.extensions
 from django.db.backends.postgresql import base, schema
 from django.db.models import Field, Model
+from psycopg2.extensions import AsIs
 from psycopg2.extras import Json
 
+from workspace.compiled import Repeated
 from workspace.database import WAIT_SECONDS, WRITERS_LOCK, NeedsToBeAlone, turn
 from workspace.errors import Refused
 from workspace.nul import json_without_nul
@@ -37,6 +41,12 @@ SESSION = {
 }
 
 
+class Connection(psycopg2.extensions.connection):
+    @cached_property
+    def prepared(self) -> dict[tuple[str, tuple[Any, ...]], str]:
+        return {}
+
+
 class Cursor(psycopg2.extensions.cursor):
     def execute(self, query: Any, values: Any = None) -> None:
         if write := WRITE.match(query):
@@ -45,6 +55,8 @@ class Cursor(psycopg2.extensions.cursor):
                 query = f"SELECT pg_advisory_xact_lock_shared({WRITERS_LOCK}); {query}"
             elif turn.person is not None and write[1] not in turn.tables:
                 raise NeedsToBeAlone
+        elif isinstance(query, Repeated) and query.keyed:
+            query, values = self._prepared(query, values), [values[at] for at in query.keyed]
         try:
             super().execute(query, values and _storable(values))
         # SQLite would store these, since it holds a column to neither its length nor its range.
@@ -52,6 +64,20 @@ class Cursor(psycopg2.extensions.cursor):
             raise Refused("A text is too long to be stored.") from error
         except psycopg2.errors.NumericValueOutOfRange as error:
             raise Refused("A number is too large to be stored.") from error
+
+    def _prepared(self, query: Repeated, values: list[Any]) -> str:
+        """Planning takes longer than running. Fixed values are written in, so partial indexes serve."""
+        numbers = {at: AsIs(f"${number}") for number, at in enumerate(query.keyed, 1)}
+        fixed = tuple(each for at, each in enumerate(values) if at not in numbers)
+        prepared = cast(Connection, self.connection).prepared
+        if (query, fixed) not in prepared:
+            name = f"repeated_{len(prepared)}"
+            # It outlasts the transaction, even one that is undone.
+            super().execute(
+                f"PREPARE {name} AS {query}", [numbers.get(at, each) for at, each in enumerate(values)]
+            )
+            prepared[query, fixed] = f"EXECUTE {name}({', '.join(['%s'] * len(numbers))})"
+        return prepared[query, fixed]
 
 
 def _storable(value: Any) -> Any:
@@ -82,13 +108,24 @@ class DatabaseWrapper(base.DatabaseWrapper):
     SchemaEditorClass = SchemaEditor
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        connection = super().get_new_connection(conn_params | {"cursor_factory": Cursor})
+        connection = super().get_new_connection(
+            conn_params | {"connection_factory": Connection, "cursor_factory": Cursor}
+        )
         psycopg2.extensions.register_type(BYTES, connection)
         return connection
 
     def init_connection_state(self) -> None:
         super().init_connection_state()
         self._run("; ".join(f"SET {name} = {value}" for name, value in SESSION.items()))
+
+    def is_usable(self) -> bool:
+        """Django asks before each request. A server that has gone leaves something to be read."""
+        if self.connection and not (self.connection.closed or self.errors_occurred):
+            socket = select.poll()
+            socket.register(self.connection, select.POLLIN)
+            if not socket.poll(0):
+                return True
+        return super().is_usable()
 
     def set_autocommit(
         self, autocommit: bool, force_begin_transaction_with_broken_autocommit: bool = False
