@@ -21,7 +21,7 @@ PRESETS = {
         most_steps=300,
         batch_size=2,
         bfloat16=True,
-        learning_rate=5e-5,
+        learning_rate=3e-5,
         warmup=0.1,
         checkpoint_every=60,
     ),

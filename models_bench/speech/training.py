@@ -45,6 +45,9 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     files = model_files(settings.base_model)
     model, left_out = load_wav2vec(files), Counter[str]()
     model.network.freeze_feature_encoder()
+    if settings.bfloat16 and model.network.device.type == "cpu":
+        # There the gradient of PyTorch's fused attention takes a tenth of each step.
+        model.network.set_attn_implementation("eager")
     usable = [
         example
         for row in spoken_recordings(release, "train")

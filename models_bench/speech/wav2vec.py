@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from torch.nn.functional import ctc_loss
 
 from corpus.transcript import Word
 from models_bench.hardware import best_device, has_bfloat16
@@ -21,12 +22,7 @@ from workspace.errors import Refused
 FEWEST_SAMPLES = 500
 """The convolutions need at least 400."""
 # The base model has no trained vector to mask with, and masks are drawn outside torch's seed.
-FOR_TUNING: dict[str, Any] = {
-    "mask_time_prob": 0,
-    "mask_feature_prob": 0,
-    "ctc_loss_reduction": "sum",
-    "ctc_zero_infinity": True,
-}
+FOR_TUNING: dict[str, Any] = {"mask_time_prob": 0, "mask_feature_prob": 0}
 
 
 @dataclass
@@ -55,8 +51,23 @@ class Wav2Vec:
         return [known[letter] for letter in text] if known.keys() >= set(text) else []
 
     def loss(self, clip: Samples, letters: list[int]) -> torch.Tensor:
-        labels = torch.tensor([letters], device=self.network.device)
-        return cast(torch.Tensor, self.network(**self._inputs(clip), labels=labels).loss)
+        """A space after the last word is neither right nor wrong, since some base models always write one.
+
+        To count it as an error would be most of their loss, and would teach them to run words together.
+        """
+        chances = self.network(**self._inputs(clip)).logits[0].float().log_softmax(-1)  # steps×letters
+        spaced = torch.tensor([*letters, *self.letters(" ")], device=chances.device)
+        losses = ctc_loss(
+            chances[:, None].expand(-1, 2, -1),
+            spaced.expand(2, -1),
+            input_lengths=torch.tensor([len(chances)] * 2),
+            target_lengths=torch.tensor([len(letters), len(spaced)]),
+            blank=self.network.config.pad_token_id,
+            reduction="none",
+            zero_infinity=True,
+        )
+        # Zero stands for a text that does not fit in the steps, so the longer one may not count.
+        return -(-losses[: 2 if losses[1] else 1]).logsumexp(0)
 
     def _inputs(self, clip: Samples) -> Any:
         padded = np.pad(clip, (0, max(FEWEST_SAMPLES - len(clip), 0)))

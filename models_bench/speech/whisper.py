@@ -1,5 +1,6 @@
 """Whisper (Radford et al., 2022) in CTranslate2. One pass of the encoder serves language, text and times."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -33,6 +34,7 @@ NO_SPEECH, LEAST_LOG_PROBABILITY = 0.6, -1.0
 SHORTEST_HALVED_MS = 6_000
 UNDER_SPEECH = 10 ** (-28 / 10)
 """The power of a pause, as a share of the word's loudest frame."""
+CUBLAS = "libcublas.so.12"
 OTHER_CODES = {"nb": "no", "fil": "tl"}
 # The tokens of spaces and punctuation, which take no time to say.
 UNSPOKEN = re.compile(r"[^\w\ufffd%$€£&+]*")
@@ -43,7 +45,7 @@ class Whisper:
 
     def __init__(self, files: ModelFiles) -> None:
         folder, self.name = _converted(files), files.full_name
-        on_gpu = ctranslate2.get_cuda_device_count() > 0
+        on_gpu = has_usable_gpu()
         self._model = ctranslate2.models.Whisper(
             str(folder),
             device="cuda" if on_gpu else "cpu",
@@ -107,6 +109,17 @@ class Whisper:
         cut_ms = (third + quietest(power[third:-third])) * FRAME_MS
         first, second = self.hear([clip[: cut_ms * PER_MS], clip[cut_ms * PER_MS :]], language).words
         return first + [Word(word.start_ms + cut_ms, word.end_ms + cut_ms, word.text) for word in second]
+
+
+def has_usable_gpu() -> bool:
+    """CTranslate2 looks for CUDA 12's cuBLAS only once it is at work, and PyTorch may bring another CUDA."""
+    if not ctranslate2.get_cuda_device_count():
+        return False
+    try:
+        ctypes.CDLL(CUBLAS)
+    except OSError:
+        return False
+    return True
 
 
 def _ran_on(text: list[int], tokenizer: Tokenizer) -> bool:

@@ -1,14 +1,17 @@
 """Fine-tuning, scoring and the cascade, with tiny models."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
+import torch
 
 from models_bench.cascade import study as studies
 from models_bench.cascade.results import TUNED, Hearing
 from models_bench.cascade.study import Study, run_study
 from models_bench.run_folder import read_run
 from models_bench.score import score
+from models_bench.speech.recogniser import load_recogniser
 from models_bench.speech.wav2vec import Wav2Vec
 from models_bench.train import train
 from tests.cast import command, run_jobs
@@ -56,6 +59,14 @@ def test_fine_tuning_learns_what_was_said_and_tells_what_it_left_out(release, ti
     train("wav2vec2", release, tmp_path / "raw", settings=tiny["wav2vec2"] | {"steps": 0})
     tuned, raw = (score(str(tmp_path / name), release).cer.value for name in ("run", "raw"))
     assert tuned < 0.7 * raw
+
+
+@pytest.mark.parametrize(("heard", "right"), [("a b", True), ("a b ", True), ("ab ", False), ("a ba", False)])
+def test_only_a_space_after_the_last_word_is_free(tiny, monkeypatch, heard, right):
+    model = load_recogniser(tiny["wav2vec2"]["base_model"])
+    sure = 30.0 * torch.eye(model.network.config.vocab_size)[model.letters(heard)]
+    monkeypatch.setattr(model.network, "forward", lambda **_: SimpleNamespace(logits=sure[None]))
+    assert (model.loss(SAMPLES, model.letters("a b")).item() < 0.01) == right
 
 
 def test_transcripts_made_elsewhere_are_scored(release, tmp_path):

@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 from corpus.text.language import language
 from models_bench.metrics.word_errors import align, word_error_rate
 from models_bench.predict import predict
+from models_bench.speech import whisper
 from models_bench.speech.sound import RATE, decoded
 from models_bench.speech.transcription import Transcriber
 from tests.cast import write_bundle
@@ -99,3 +100,13 @@ def test_after_a_kill_only_the_rest_is_heard(tmp_path):
             Transcriber(Counter(fails_after=2), checkpoints=kept).by_silence(sound, "talk")
         assert Transcriber(resumed, checkpoints=kept).by_silence(sound, "talk") == whole
     assert (len(whole.utterances), unbroken.calls, resumed.calls) == (20, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("gpus", "library", "used"), [(1, "libabsent.so", False), (1, None, True), (0, None, False)]
+)
+def test_whisper_takes_a_gpu_only_where_its_library_loads(monkeypatch, gpus, library, used):
+    """`None` is the running program, which always loads."""
+    monkeypatch.setattr(whisper.ctranslate2, "get_cuda_device_count", lambda: gpus)
+    monkeypatch.setattr(whisper, "CUBLAS", library)
+    assert whisper.has_usable_gpu() == used
