@@ -1,13 +1,15 @@
 """Keeps a teaser from naming anyone whom its input does not name.
 
 No list of names is ever complete, so the rule runs the other way: a word must come from the input, or be
-one that the training text shows to be ordinary.
+one that the training text or the base model's tokens show to be ordinary.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
+from typing import Any
 
 from msgspec import Struct
 
@@ -19,6 +21,16 @@ WORD = re.compile(r"[^\W\d_]+")
 JOINT = re.compile(r" |-|'|(?<=\b\w)\. ?")
 ORDINARY, NEVER_A_NAME = 0.3, 0.9
 """The least share of a word's uses inside a sentence that are in lower case."""
+WORD_STARTS = ("▁", "Ġ")
+"""How SentencePiece and byte-level BPE write the space before a word."""
+TOKEN_USES = 3
+"""What the base model's tokens say of a word counts as much as this many uses in the training text."""
+OPENERS = 2.5
+"""Tokens count the capitals that open sentences too, which makes capitals about this many times as common."""
+LEAST_CAPITALISED = 0.02
+"""Of a tokenizer's words. With fewer, it is taken to have been made from text without case."""
+ALSO_NAMES = {"will", "may", "don", "till"}
+"""Stop words that prove nothing by opening a sentence."""
 LONGEST_ROLE = 4
 VERBS = {"argues", "asked", "asks", "explains", "follow", "join", "meet", "says", "suggests", "watch"}
 """They often stand before a speaker's role, and are no part of it."""
@@ -32,13 +44,16 @@ class Vocabulary(Struct):
     names: list[str]
 
     @classmethod
-    def learn(cls, sentences: Iterable[str]) -> "Vocabulary":
+    def learn(cls, sentences: Iterable[str], tokens: Sequence[str] = ()) -> "Vocabulary":
+        """`tokens` are the base model's `whole_words`."""
         inner = Counter(word for sentence in sentences for word in WORD.findall(sentence)[1:])
         uses: Counter[str] = Counter()
         for word, count in inner.items():
             uses[word.lower()] += count
         # A script without capitals cannot tell a name from a word, so none of its words is ordinary.
         shares = {word: inner[word] / count for word, count in uses.items() if word.islower()}
+        for word, share in _shares_by_rank(tokens).items():
+            shares[word] = (inner[word] + TOKEN_USES * share) / (uses[word] + TOKEN_USES)
         return cls(
             ordinary=sorted(word for word, share in shares.items() if share >= ORDINARY),
             never_names=sorted(word for word, share in shares.items() if share >= NEVER_A_NAME),
@@ -46,10 +61,36 @@ class Vocabulary(Struct):
         )
 
 
+def whole_words(tokenizer: Any) -> list[str]:
+    """Those that it writes as one token. Tokenizers number their tokens from the commonest."""
+    tokens = tokenizer.get_vocab()
+    words = (
+        tokenizer.convert_tokens_to_string([token]).strip()
+        for token in sorted(tokens, key=tokens.__getitem__)
+        if token.startswith(WORD_STARTS)
+    )
+    return [word for word in words if word.isalpha()]
+
+
+def _shares_by_rank(tokens: Sequence[str]) -> dict[str, float]:
+    """By Zipf's law, a form is as common as the inverse of its rank. One with no token is rarer than all."""
+    ranks = {word: rank for rank, word in enumerate(tokens, 1)}
+    if sum(map(str.istitle, ranks)) < LEAST_CAPITALISED * len(ranks):
+        return {}
+    return {
+        word.lower(): 1 / (1 + ranks[word.lower()] / ranks.get(word.capitalize(), len(ranks)) / OPENERS)
+        if word.lower() in ranks
+        else 0.0
+        for word in ranks
+        if word.lower().islower()
+    }
+
+
 class NameCheck:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._ordinary, self._never_names = set(vocabulary.ordinary), set(vocabulary.never_names)
         self._names = set(vocabulary.names)
+        self._stems = cache(lambda spoken: set(map(spoken.stem, self._ordinary)))
 
     def grounded(self, sentences: Iterable[str], talk: Talk) -> list[str]:
         """Those of the sentences that name only whom the talk names."""
@@ -62,17 +103,19 @@ class NameCheck:
 
     def _has_known_words(self, sentence: str, given: "_Input", spoken: Language) -> bool:
         return all(
-            word in given.words or word in self._ordinary or word.isdigit() or spoken.is_stop_word(word)
+            word in given.words
+            or word in self._ordinary
+            or word.isdigit()
+            or spoken.is_stop_word(word)
+            # Few texts have every form of a word, and few forms have a token.
+            or (word not in self._names and spoken.stem(word) in self._stems(spoken))
             for word in spoken.words(sentence)
         )
 
     def _names_as_given(self, sentence: str, given: "_Input", spoken: Language) -> bool:
         """Ordinary words make names too, as in "Bill Gates", and two true names can make a false one."""
         for run, opens in capitalised_runs(sentence):
-            first = run[0].lower()
-            is_plain = first in self._never_names or (
-                spoken.is_stop_word(first) and first not in self._ordinary
-            )
+            is_plain = run[0].lower() in self._never_names or is_no_name(run[0], spoken)
             name = run[1:] if opens and is_plain else run
             if name in ([], ["I"]):
                 continue
@@ -96,6 +139,10 @@ class _Input:
         self.written = {word for line in words for word in line}
         self.words = set(language(talk.language).words(" ".join(lines)))
         self.text = f" {' | '.join(map(' '.join, words)).lower()} "
+
+
+def is_no_name(word: str, spoken: Language) -> bool:
+    return spoken.is_stop_word(word) and word.lower() not in ALSO_NAMES
 
 
 def capitalised_runs(sentence: str) -> list[tuple[list[str], bool]]:

@@ -13,7 +13,7 @@ from models_bench.pretrained import language_warning, load_generator
 from models_bench.run_folder import RunPlan, RunRecord
 from models_bench.seq2seq.model import Seq2Seq
 from models_bench.seq2seq.tuning import fine_tune
-from models_bench.teaser.names import Vocabulary, without_speaker
+from models_bench.teaser.names import Vocabulary, whole_words, without_speaker
 from models_bench.teaser.reading import digest, opening
 from models_bench.teaser.salience import Salience, grams_of
 from models_bench.teaser.settings import Settings
@@ -33,7 +33,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     if warning := language_warning(settings.base_model, {talk.language for talk, _ in usable}):
         fitting.note(warning)
     progress.log(f"Loading {settings.base_model}.")
-    model = Seq2Seq(load_generator(settings.base_model, dropout=settings.dropout), settings)
+    pretrained = load_generator(settings.base_model, dropout=settings.dropout)
+    model = Seq2Seq(pretrained, settings)
     # Flan-T5's output layer is not tied to its embeddings, and is a quarter of the weights that would train.
     model.network.get_output_embeddings().requires_grad_(settings.train_embeddings)
 
@@ -42,9 +43,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     counted = range(min(len(usable), MOST_TALKS_COUNTED))
     examples = {at: _example(usable[at], settings, plan.seed) for at in dict.fromkeys([*counted, *reached])}
     vocabulary = Vocabulary.learn(
-        sentence
-        for at in counted
-        for sentence in [*in_form(usable[at].talk, "clean").utterances, usable[at].description]
+        (sentence for at in counted for sentence in _sentences(usable[at])),
+        whole_words(pretrained.tokenizer),
     )
     salience = None
     if settings.reads == "digest" or settings.drafts > 1:
@@ -91,6 +91,11 @@ def _usable(release: Path, settings: Settings, fitting: Fitting) -> list[Describ
             f"Left out for want of a recognised transcript: {unheard:,} of {len(described):,} training talks."
         )
     return heard
+
+
+def _sentences(described: Described) -> list[str]:
+    spoken = language(described.talk.language)
+    return [*in_form(described.talk, "clean").utterances, *spoken.sentences(described.description)]
 
 
 def _example(described: Described, settings: Settings, seed: int) -> Described:

@@ -10,8 +10,9 @@ from models_bench.predict import predict
 from models_bench.score import score
 from models_bench.teaser.drafting import Decoder
 from models_bench.teaser.material import Material
-from models_bench.teaser.names import NameCheck, Vocabulary, without_speaker
+from models_bench.teaser.names import NameCheck, Vocabulary, whole_words, without_speaker
 from models_bench.teaser.scoring import load_writer
+from models_bench.teaser.settings import PRESETS
 from models_bench.teaser.talks import Talk, in_form
 from models_bench.train import train
 from tests.cast import write_bundle
@@ -153,6 +154,36 @@ def test_a_teaser_names_only_whom_its_input_names(sentence, kept):
     vocabulary = Vocabulary.learn(["So he shows the gates, and paid the bill.", "So Bill Gates met Obama."])
     talk = Talk(id="talk", language="en", group="Ann Lee", utterances=["then obama paid the bill"])
     assert NameCheck(vocabulary).grounded([sentence], talk) == [sentence] * kept
+
+
+@pytest.fixture(scope="module")
+def vocabulary_of_one_talk():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(PRESETS["default"].base_model)
+    return Vocabulary.learn(["So we paid the bill, and left our mark."], whole_words(tokenizer))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kept"),
+    [
+        ("In this funny talk, the speaker explores why cities matter.", True),
+        ("Learn how she shares her research.", True),
+        ("She thanks Obama.", True),
+        ("She thanks john.", False),
+        ("She thanks Sarah.", False),
+        ("She thanks zorblat.", False),
+        ("Bill shares his research.", False),
+        ("Mark shares his research.", False),
+        ("Grace shares her research.", False),
+    ],
+)
+def test_few_training_talks_make_no_names_of_ordinary_words(vocabulary_of_one_talk, sentence, kept):
+    talk = Talk(id="talk", language="en", utterances=["then obama paid the bill"])
+    assert NameCheck(vocabulary_of_one_talk).grounded([sentence], talk) == [sentence] * kept
+
+
+def test_tokens_without_case_make_no_word_ordinary():
+    assert Vocabulary.learn([], ["the", "john"]).ordinary == []
+    assert Vocabulary.learn([], ["the", "John", "john", "Ann"]).never_names == ["the"]
 
 
 def test_a_target_loses_the_speaker_whom_its_input_lacks():
