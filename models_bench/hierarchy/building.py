@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from annotation.hierarchies.levels import Item, Levels
 from corpus.text.language import Language
 from corpus.transcript import Utterance
+from models_bench.hierarchy.choice import Candidate, asides, unit, worth
 from models_bench.hierarchy.chunks import Chunk, semantic_chunks
-from models_bench.hierarchy.clusters import clusters_of
+from models_bench.hierarchy.clusters import clusters_of, topics_of
 from models_bench.hierarchy.coreference import resolver_named
 from models_bench.hierarchy.fluency import content_words, fluent
-from models_bench.hierarchy.grounding import is_grounded
+from models_bench.hierarchy.grounding import is_abridged, is_grounded
 from models_bench.hierarchy.settings import Settings
 from models_bench.hierarchy.summarizer import Passage, Summarize, any_of, called
 from models_bench.hierarchy.turns import turns_of
@@ -28,8 +29,6 @@ TELLING_WORDS = 4
 """A cluster with fewer content words is left out of the next level."""
 COVERED = 0.7
 """Smaller clusters are kept too, where a level would otherwise sum up less than this of the one before."""
-LEAST_LIKENESS = 0.85
-"""A cluster's summary must be this near its centre, beside the central item's best sentence, its fallback."""
 
 
 class Builder:
@@ -42,16 +41,14 @@ class Builder:
         self._resolve = resolver_named(settings.coreference)
 
     def levels(self, utterances: Sequence[Utterance], progress: Progress) -> Levels:
-        settings, said = self.settings, _Said(utterances)
+        said = _Said(utterances)
         chunks = [(number, chunk) for number, turn in enumerate(self.chunks(utterances)) for chunk in turn]
         items = self.long([chunk for _, chunk in chunks], _Level(progress, "Long"))
         long = [item for item in items if item]
         turn_of = [number for (number, _), item in zip(chunks, items, strict=True) if item]
         turns = [list(members) for _, members in groupby(range(len(long)), key=turn_of.__getitem__)]
-        bounds = settings.medium_distance, settings.medium_least_words
-        medium = self._merged(long, turns, said, *bounds, _Level(progress, "Medium"))
-        bounds = settings.short_distance, settings.short_least_words
-        short = self._merged(medium, [list(range(len(medium)))], said, *bounds, _Level(progress, "Short"))
+        medium = self._medium(long, turns, said, _Level(progress, "Medium"))
+        short = self._short(medium, long, said, _Level(progress, "Short"))
         return Levels(long, medium, short)
 
     def chunks(self, utterances: Sequence[Utterance]) -> list[list[Chunk]]:
@@ -72,73 +69,111 @@ class Builder:
             passages, self._summaries([*passages.values()], most_plain, progress), strict=True
         ):
             sources = sorted({index for sentence in chunks[at] for index in sentence.utterances})
-            items[at] = Item(written[0] if written else passages[at].text, sources, verbatim=not written)
+            text = written[0] if written else passages[at].text
+            items[at] = Item(text, sources, verbatim=text in passages[at].text)
         return items
 
-    def _merged(
-        self,
-        items: list[Item],
-        groups: list[list[int]],
-        said: "_Said",
-        threshold: float,
-        least_words: int,
-        progress: Progress,
+    def _medium(
+        self, long: list[Item], turns: list[list[int]], said: "_Said", progress: Progress
     ) -> list[Item]:
-        """The next shorter level. Items are clustered only within their `groups`."""
-        matters = [said.without_speakers(item.text) for item in items]
-        vectors, words = self.embed(matters), [self.spoken.count_words(item.text) for item in items]
-        content = [len(set(content_words(matter, self.spoken))) for matter in matters]
-        clusters = []
-        for group in groups:
-            times, sizes = (
-                [said.minutes[items[at].utterances[0]] for at in group],
-                [words[at] for at in group],
-            )
-            found = clusters_of(vectors[group], times, sizes, threshold, self.settings)
-            clusters += [[group[at] for at in cluster] for cluster in found]
+        vectors = self._vectors(long, said)
+        clusters = [cluster for turn in turns for cluster in self._clusters(long, vectors, turn, said)]
+        return self._merged(long, vectors, self._telling(long, clusters, said), [], said, progress)
+
+    def _short(self, medium: list[Item], long: list[Item], said: "_Said", progress: Progress) -> list[Item]:
+        if not medium:
+            return []
+        # A Medium item is one sentence, and its Long items tell better what it is about.
+        fuller = self._vectors(long, said)
+        vectors = np.array([unit(fuller[item.parts].sum(axis=0)) for item in medium])
+        if self.settings.topic_words:
+            words = [sum(self.spoken.count_words(long[at].text) for at in item.parts) for item in medium]
+            clusters = topics_of(vectors, words, self.settings)
+        else:
+            clusters = self._clusters(medium, vectors, list(range(len(medium))), said)
+        short = self._merged(medium, vectors, self._telling(medium, clusters, said), long, said, progress)
+        if not self.settings.topic_words:
+            return short
+        worths = [worth(said.candidate(item.text, item.verbatim), self.spoken) for item in short]
+        topics = [vectors[item.parts].sum(axis=0) for item in short]
+        left_out = asides(self._vectors(short, said), worths, topics)
+        return [item for item, is_aside in zip(short, left_out, strict=True) if not is_aside]
+
+    def _vectors(self, items: Sequence[Item], said: "_Said") -> NDArray[np.float32]:
+        return self.embed([said.without_speakers(item.text) for item in items])
+
+    def _clusters(
+        self, items: list[Item], vectors: NDArray[np.float32], among: list[int], said: "_Said"
+    ) -> list[list[int]]:
+        times = [said.minutes[items[at].utterances[0]] for at in among]
+        words = [self.spoken.count_words(items[at].text) for at in among]
+        return [
+            [among[at] for at in found] for found in clusters_of(vectors[among], times, words, self.settings)
+        ]
+
+    def _telling(self, items: list[Item], clusters: list[list[int]], said: "_Said") -> list[list[int]]:
+        """Those that say enough to have an item in the next level."""
+        words = [self.spoken.count_words(item.text) for item in items]
+        content = [len(set(content_words(said.without_speakers(item.text), self.spoken))) for item in items]
         sizes = [
             sum(words[at] for at in cluster) if sum(content[at] for at in cluster) >= TELLING_WORDS else 0
             for cluster in clusters
         ]
-        least_words = min(least_words, _size_that_covers(sizes))
-        clusters = [cluster for cluster, size in zip(clusters, sizes, strict=True) if size >= least_words]
+        least_words = min(self.settings.least_words, _size_that_covers(sizes))
+        return [cluster for cluster, size in zip(clusters, sizes, strict=True) if size >= least_words]
 
+    def _merged(
+        self,
+        items: list[Item],
+        vectors: NDArray[np.float32],
+        clusters: list[list[int]],
+        longer: list[Item],
+        said: "_Said",
+        progress: Progress,
+    ) -> list[Item]:
+        """An item for each cluster. `longer` is the level that `items` were made from, if any."""
         texts = (self.spoken.join(items[at].text for at in cluster) for cluster in clusters)
         passages = [Passage(text, mentioned=said.speakers_in(text)) for text in texts]
         # Summing up one short summary again would only distort it.
         most_plain = [self.settings.plain_words * (1 if len(cluster) > 1 else 2) for cluster in clusters]
-        merged = []
+        subject, merged = unit(vectors.sum(axis=0)), []
         for cluster, written in zip(clusters, self._summaries(passages, most_plain, progress), strict=True):
             parts = [items[at] for at in cluster]
-            worths = [_worth(items[at], content[at], self.spoken) for at in cluster]
-            text, verbatim = self._best(written, parts, vectors[cluster], worths, said)
-            merged.append(
-                Item(text, sorted({index for it in parts for index in it.utterances}), cluster, verbatim)
-            )
+            sources = [*parts, *(longer[at] for part in parts for at in part.parts)]
+            best = self._best(written, parts, sources, vectors[cluster], subject, said)
+            utterances = sorted({index for part in parts for index in part.utterances})
+            merged.append(Item(best.text, utterances, cluster, best.verbatim))
         return merged
 
     def _best(
         self,
         written: list[str],
         parts: list[Item],
+        sources: list[Item],
         vectors: NDArray[np.float32],
-        worths: list[float],
+        subject: NDArray[np.float32],
         said: "_Said",
-    ) -> tuple[str, bool]:
-        """The sentence that stands for a cluster, and whether it is as a speaker said it."""
-        centre = vectors.sum(axis=0)
-        central = int(np.argmax(vectors @ centre * worths))
-        own = self.spoken.sentences(parts[central].text)
-        found = self.embed([said.without_speakers(each) for each in (*written, *own)])
-        likeness = found @ centre
-        text = own[int(np.argmax(likeness[len(written) :]))]
-        least = LEAST_LIKENESS * likeness[len(written) :].max()
-        for sentence, vector, like in zip(written, found, likeness, strict=False):
+    ) -> Candidate:
+        """Of the written sentences and the sources' own, the nearest to the cluster and the recording."""
+        room = sum(self.spoken.count_words(part.text) for part in parts)
+        own = {
+            sentence: item.verbatim
+            for item in sources
+            for sentence in self.spoken.sentences(item.text)
+            if self.spoken.count_words(sentence) <= room or item in parts
+        }
+        candidates = [
+            said.candidate(text, verbatim) for text, verbatim in (dict.fromkeys(written, False) | own).items()
+        ]
+        found = self.embed([each.matter for each in candidates])
+        likeness = (found @ (unit(vectors.sum(axis=0)) + subject)).clip(0)
+        scores = likeness * [worth(each, self.spoken) for each in candidates]
+        for at, (each, vector) in enumerate(zip(candidates, found, strict=True)):
             # It must not put one speaker's point into another's mouth.
-            nearest = parts[int(np.argmax(vectors @ vector))]
-            if like >= least and said.speakers_in(sentence)[:1] in ((), said.speakers_in(nearest.text)[:1]):
-                text, least = sentence, like
-        return text, any(part.verbatim and text in part.text for part in parts)
+            speaker = said.speakers_in(parts[int(np.argmax(vectors @ vector))].text)[:1]
+            if each.text not in own and said.speakers_in(each.text)[:1] not in ((), speaker):
+                scores[at] = -1
+        return candidates[int(np.argmax(scores))]
 
     def _summaries(
         self, passages: list[Passage], most_plain: list[int], progress: Progress
@@ -166,6 +201,7 @@ class Builder:
             and len(set(triples)) == len(triples)
             and ("?" in passage.text or "?" not in sentence)
             and is_grounded(sentence, str(passage), spoken)
+            and (self.settings.paraphrases or is_abridged(passage.unnamed(sentence), passage.text, spoken))
         )
 
 
@@ -178,6 +214,9 @@ class _Said:
         """Items are to cluster by what was said, and not by who said it."""
         return self._speakers.sub("", text)
 
+    def candidate(self, text: str, verbatim: bool) -> Candidate:
+        return Candidate(text, self.without_speakers(text), verbatim)
+
     def speakers_in(self, text: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self._speakers.findall(text)))
 
@@ -186,12 +225,6 @@ def _size_that_covers(sizes: list[int]) -> int:
     """The clusters of at least this size hold the share COVERED of all the words."""
     ordered, wanted = sorted(sizes, reverse=True), COVERED * sum(sizes)
     return next((size for size, held in zip(ordered, accumulate(ordered), strict=True) if held >= wanted), 0)
-
-
-def _worth(item: Item, content: int, spoken: Language) -> float:
-    """As the one that stands for its cluster. Talk is often fragments, and a written sentence never is."""
-    whole = 1 if not item.verbatim else 0.8 if spoken.ends_sentence(spoken.pieces(item.text)[-1]) else 0.6
-    return whole * min(1, content / (TELLING_WORDS + 1))
 
 
 class _Level(Progress):

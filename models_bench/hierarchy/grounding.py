@@ -1,5 +1,6 @@
 """Whether a summary keeps to its source: no new name, no new number, and mostly the same matter."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -7,29 +8,16 @@ from itertools import groupby
 from corpus.text.forms import asr_like
 from corpus.text.language import Language, language
 from models_bench.hierarchy.fluency import content_words
-from models_bench.teaser.names import WORD, capitalised_runs
+from models_bench.teaser.names import ALSO_NAMES, WORD, capitalised_runs, is_no_name
 
 LEAST_SHARED = 0.7
 """Of a summary's content words, other than those that only report speech."""
-REPORTING = {
-    *(
-        "speaker",
-        "advis",
-        "agre",
-        "ask",
-        "believ",
-        "discuss",
-        "explain",
-        "go",
-        "say",
-        "suggest",
-        "talk",
-        "tell",
-    ),
-    *("think", "want", "wonder"),
-}
-ALSO_NAMES = {"will", "may", "don", "till"}
-"""Stop words that prove nothing by opening a sentence."""
+NEUTRAL = {"speaker", "ask", "discuss", "explain", "say", "suggest", "talk", "tell", "think"}
+REPORTING = NEUTRAL | {"advis", "agre", "believ", "go", "want", "wonder"}
+DENIAL = re.compile(
+    r"\b(?:not|no|never|nobody|nothing|none|neither|cannot|without)\b|n['’]t\b", re.IGNORECASE
+)
+CLAUSE_END = re.compile(r"; |, (?:and|but|so) ")
 COUNTS = [*range(30), *range(30, 100, 10), *range(100, 1001, 100), 10**6, 10**9, 10**12]
 
 
@@ -46,6 +34,26 @@ def is_grounded(summary: str, source: str, spoken: Language) -> bool:
     )
 
 
+def is_abridged(summary: str, source: str, spoken: Language) -> bool:
+    """Whether each clause only shortens one clause of the source, and denies what that one denies.
+
+    A small model goes wrong where it joins the words of two clauses, or adds one of its own.
+    """
+    said = list(_clauses(source, spoken))
+    return all(
+        any(matter <= theirs and denies == they_deny for theirs, they_deny in said)
+        for matter, denies in _clauses(summary, spoken)
+        if matter
+    )
+
+
+def _clauses(text: str, spoken: Language) -> Iterator[tuple[set[str], bool]]:
+    """The stems of each one's content words, and whether it has a denial."""
+    for sentence in spoken.sentences(text):
+        for clause in CLAUSE_END.split(sentence):
+            yield set(map(spoken.stem, content_words(clause, spoken))) - NEUTRAL, bool(DENIAL.search(clause))
+
+
 def _has_capitals(text: str) -> bool:
     return text != text.lower()
 
@@ -53,7 +61,7 @@ def _has_capitals(text: str) -> bool:
 def _names(text: str, spoken: Language) -> Iterator[list[str]]:
     for sentence in spoken.sentences(text):
         for run, opens in capitalised_runs(sentence):
-            plain = opens and spoken.is_stop_word(run[0]) and run[0].lower() not in ALSO_NAMES
+            plain = opens and is_no_name(run[0], spoken)
             if (name := run[plain:]) not in ([], ["I"]):
                 yield name
 

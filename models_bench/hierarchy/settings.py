@@ -16,6 +16,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """A hub name or a folder. With none, every item is its source's own words."""
     instructed: bool = True
     """Whether the summarizer is told what to do, or was tuned to summarize whatever it is given."""
+    paraphrases: bool = False
+    """Whether a summary may have words of its own, and join those of several sentences in one clause."""
     embedder: str = ""
     """With none, a MiniLM that suits the language."""
     coreference: Name = "rule"
@@ -28,14 +30,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     """A text of no more words is kept as it is."""
 
     linkage: Literal["average", "complete", "single"] = "average"
-    medium_distance: Distance = 0.8
-    short_distance: Distance = 0.85
+    distance: Distance = 0.8
+    """Items that are further apart are not clustered."""
     distance_a_minute: Distance = 0.03
     """Added to the cosine distance for each minute between two items, to keep a cluster in one place."""
-    medium_least_words: Count = 6
-    short_least_words: Count = 24
+    least_words: Count = 6
     """A cluster of fewer words is left out of the level."""
     cluster_words: Size = 80
+    topic_words: CountOrZero = 80
+    """A Short item stands for about so many words of Long, or more. With 0, it is clustered as Medium is."""
 
     input_tokens: Size = 384
     output_tokens: Size = 40
@@ -57,13 +60,13 @@ PRESETS = {
     "paper": Settings(
         summarizer="tuner007/pegasus_paraphrase",
         instructed=False,
+        paraphrases=True,
         embedder="sentence-transformers/all-mpnet-base-v2",
         least_mentions=3,
         plain_words=0,
-        medium_distance=0.6,
-        short_distance=0.6,
+        distance=0.6,
         distance_a_minute=0,
-        short_least_words=6,
+        topic_words=0,
         cluster_words=60,
         output_tokens=60,
     ),

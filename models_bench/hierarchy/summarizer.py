@@ -24,6 +24,10 @@ class Passage(NamedTuple):
     mentioned: tuple[str, ...] = ()
     """The speakers whom the text names."""
 
+    def unnamed(self, summary: str) -> str:
+        """The summary without the names of the passage's speakers."""
+        return _renamed(summary, dict.fromkeys(filter(None, (self.speaker, *self.mentioned)), ""))
+
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}" if self.speaker else self.text
 

@@ -11,7 +11,7 @@ from corpus.text.language import language
 from corpus.transcript import Utterance
 from models_bench.hierarchy.building import Builder
 from models_bench.hierarchy.chunks import fixed_chunks, semantic_chunks
-from models_bench.hierarchy.clusters import clusters_of
+from models_bench.hierarchy.clusters import clusters_of, topics_of
 from models_bench.hierarchy.coreference import Mention, link_by_rule
 from models_bench.hierarchy.fluency import fluent
 from models_bench.hierarchy.grounding import is_grounded
@@ -177,7 +177,7 @@ def test_medium_merges_within_a_turn_and_short_across_turns():
         "A: Solar cells charge quickly outdoors.",
         "B: Big solar cells charge far faster everywhere.",
     )
-    levels = builder(short_least_words=6).levels(utterances, QUIET)
+    levels = builder().levels(utterances, QUIET)
     assert [item.utterances for item in levels.long] == [[0], [1], [2], [3]]
     # The second is left with under six words.
     assert [item.parts for item in levels.medium] == [[0, 2], [3]]
@@ -186,9 +186,9 @@ def test_medium_merges_within_a_turn_and_short_across_turns():
 
 def test_a_cluster_stays_in_one_place_and_fits_the_summarizer():
     alike = bag_of_words(["solar cells"] * 4)
-    assert clusters_of(alike, [0, 1, 60, 61], [10] * 4, 0.5, Settings()) == [[0, 1], [2, 3]]
-    assert clusters_of(alike, [0, 1, 60, 61], [10] * 4, 0.5, PRESETS["paper"]) == [[0, 1, 2, 3]]
-    assert clusters_of(alike, [0, 1, 3, 4], [40] * 4, 0.5, Settings()) == [[0, 1], [2, 3]]
+    assert clusters_of(alike, [0, 1, 60, 61], [10] * 4, Settings()) == [[0, 1], [2, 3]]
+    assert clusters_of(alike, [0, 1, 60, 61], [10] * 4, PRESETS["paper"]) == [[0, 1, 2, 3]]
+    assert clusters_of(alike, [0, 1, 3, 4], [40] * 4, Settings()) == [[0, 1], [2, 3]]
 
 
 SOURCE = "Ann Lee and Bo Park said the remote will cost twenty five euros, and weigh 90 grams."
@@ -212,7 +212,7 @@ SOURCE = "Ann Lee and Bo Park said the remote will cost twenty five euros, and w
 )
 def test_an_item_with_a_name_or_number_that_its_source_lacks_falls_back(summary, kept):
     assert is_grounded(summary, SOURCE, EN) == kept
-    [item] = builder(lambda text: summary).levels(said(SOURCE), QUIET).long
+    [item] = builder(lambda text: summary, paraphrases=True).levels(said(SOURCE), QUIET).long
     assert (item.text, item.verbatim) == ((summary, False) if kept else (SOURCE, True))
 
 
@@ -232,10 +232,61 @@ def test_the_noise_of_speech_goes_and_the_meaning_stays():
 def test_a_merged_summary_keeps_a_point_with_its_speaker(who, kept):
     points = ["Speaker A finds solar cells slow indoors.", "Speaker B says solar cells cost real money."]
     utterances = said(*(f"{point[8]}: {point} That is what I think about all of it." for point in points))
-    merged = f"{who} finds solar cells slow."
+    merged = f"{who} finds solar cells slow indoors at real cost."
 
     def write(text):
         return merged if text == " ".join(points) else text.partition(" That")[0]
 
-    [short] = builder(write, short_least_words=6).levels(utterances, QUIET).short
+    [short] = builder(write, paraphrases=True).levels(utterances, QUIET).short
     assert short.text == merged if kept else short.text in points
+
+
+TALK = (
+    "There are seats at the front. I drive a bus, and I do not keep bees. "
+    "We ask for a code, and it can stay blank."
+)
+
+
+@pytest.mark.parametrize(
+    ("summary", "kept"),
+    [
+        ("Speaker A drives a bus.", True),
+        ("Speaker A says there are seats at the front, and doesn't keep bees.", True),
+        ("There are seats at the front of the bus.", False),
+        ("Speaker A wants to drive a bus.", False),
+        ("Speaker A asks for a blank code.", False),
+        ("Speaker A keeps bees.", False),
+        ("Speaker A doesn't drive a bus.", False),
+    ],
+)
+def test_an_item_that_splices_clauses_or_adds_or_drops_a_word_that_matters_falls_back(summary, kept):
+    chunk = [Sentence(TALK, [0], "A")]
+    [item] = builder(lambda text: summary).long([chunk], QUIET)
+    assert item.text == (summary if kept else TALK)
+
+
+@given(st.lists(st.tuples(st.sampled_from(WORDS["en"]), st.integers(0, 400)), max_size=40))
+def test_the_topics_hold_every_item_once_and_in_order(items):
+    texts, words = [text for text, _ in items], [size for _, size in items]
+    topics = topics_of(bag_of_words(texts), words, Settings())
+    assert all(topics)
+    assert [at for topic in topics for at in topic] == list(range(len(items)))
+
+
+def test_short_is_an_outline_of_the_topics_without_the_aside():
+    topics = ["solar cells", "rubber buttons", "goose lamps", "wooden cases", "bright screens"]
+    lines = [
+        f"{'AB'[at % 2]}: {topic.capitalize()} {says}"
+        for topic in topics
+        for at, says in enumerate(
+            ["amuse my brother every sunny weekend."] * 4
+            if topic == "goose lamps"
+            else ["cost remote makers money, right?", "make remote controls cost extra money."] * 2
+        )
+    ]
+    short = builder(topic_words=30).levels(said(*lines), QUIET).short
+    assert [(item.text, item.utterances) for item in short] == [
+        (f"{topic.capitalize()} make remote controls cost extra money.", list(range(4 * at, 4 * at + 4)))
+        for at, topic in enumerate(topics)
+        if topic != "goose lamps"
+    ]
