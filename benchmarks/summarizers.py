@@ -15,7 +15,7 @@ from models_bench.summarize.scoring import SummaryScores
 from models_bench.tasks.task import percent
 from models_bench.train import train
 
-SYSTEMS = "lead random sumbasic lexrank textrank longest oracle quantized-transformer ranker flucovrank t5"
+SYSTEMS = "lead random sumbasic lexrank textrank longest oracle quantized-transformer ranker flucovrank"
 
 
 def row(system: str, release: Path, runs: Path, seed: int) -> str:

@@ -95,7 +95,7 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
             needs=(*MODELS_EXTRA, "sklearn", "pocketsphinx", "textblob"),
         ),
         **{
-            name: Baseline(
+            f"{name}-summarizer": Baseline(
                 f"{_SUMMARIZE}.abstractive.summarizer:{name}",
                 description,
                 on_request=True,

@@ -60,7 +60,9 @@ def find_run(system: str) -> RunRecord | None:
 
 
 def _untrained(model: str) -> Refused:
-    return Refused(f"{model} must be trained first: run `earmark train`, then name the run's folder.")
+    other = f"{model}-summarizer"
+    hint = f" For abstracts, name {other}." if is_baseline(other) else ""
+    return Refused(f"{model} must be trained first: run `earmark train`, then name the run's folder.{hint}")
 
 
 def board_of(system: str, level: Level | None = None) -> Board:
@@ -72,9 +74,6 @@ def board_of(system: str, level: Level | None = None) -> Board:
         if level not in (None, run.level):
             raise Refused(f"{system} was trained for {board}, not for {level}.", field="level")
         return board
-    elif level and system in TRAINABLE and TASKS[TRAINABLE[system].task].table is None:
-        # One name may be a baseline of one task and a model to train for another.
-        raise _untrained(system)
     else:
         tasks = [task for task, baselines in BASELINES.items() if system in baselines]
         task = tasks[-1 if level else 0]

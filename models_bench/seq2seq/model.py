@@ -17,6 +17,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from models_bench.batched import BATCH_SIZE, device_of, in_batches, log_truncation, padded
 from models_bench.hardware import best_device, has_bfloat16
 from models_bench.pretrained import Pretrained
+from models_bench.seq2seq.beams import shared_reading
 from models_bench.seq2seq.prompts import CUE, Prompts
 from models_bench.seq2seq.settings import Writing
 from workspace.progress import Progress
@@ -100,9 +101,10 @@ class Seq2Seq(nn.Module):
         }
         # In place of the base model's own, which may ask for other lengths or for a beam search.
         self.network.generation_config = GenerationConfig(**(options | decoding))
-        with torch.random.fork_rng():
+        beams = decoding.get("num_beams", 1)
+        with torch.random.fork_rng(), shared_reading(self.network, sources, beams) as shared:
             torch.manual_seed(Random(str(sources)).getrandbits(63))
-            written = self.network.generate(**inputs)
+            written = self.network.generate(**inputs, **shared)
         return list(written[:, 1 if self._has_encoder else inputs["input_ids"].shape[1] :].tolist())
 
     def write(self, sources: list[list[int]]) -> list[list[int]]:

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from models_bench.registry import TRAINABLE, resolve_settings
+from models_bench.registry import BASELINES, TRAINABLE, resolve_settings
+from models_bench.systems import board_of
 from tests.models_bench.releases import keyphrase_splits, three_splits, write_release
 from workspace.errors import Refused
 
@@ -11,6 +12,13 @@ from workspace.errors import Refused
 @pytest.mark.parametrize("model", TRAINABLE)
 def test_the_default_preset_comes_first(model):
     assert TRAINABLE[model].presets == ("default", "paper")
+
+
+def test_a_name_stands_for_one_task_in_score_and_in_train():
+    shared = {name: task for task, each in BASELINES.items() for name in each if name in TRAINABLE}
+    assert shared == {name: TRAINABLE[name].task for name in ("bart-summarizer", "t5-summarizer", "wav2vec2")}
+    with pytest.raises(Refused, match=r"t5 must be trained first.* name t5-summarizer"):
+        board_of("t5")
 
 
 def test_settings_may_be_typed_as_text():

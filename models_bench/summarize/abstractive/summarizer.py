@@ -34,7 +34,7 @@ def _untuned(settings: Settings, name: str | None = None, revision: str | None =
     )
 
 
-def _writing(settings: Settings, load_model: Callable[[], Seq2Seq]) -> Abstractive:
+def decoding_of(settings: Settings) -> dict[str, Any]:
     decoding: dict[str, Any] = {
         "num_beams": settings.beams,
         "min_new_tokens": settings.least_tokens,
@@ -42,13 +42,16 @@ def _writing(settings: Settings, load_model: Callable[[], Seq2Seq]) -> Abstracti
     }
     if settings.beams > 1:
         decoding |= {"early_stopping": True, "length_penalty": settings.length_penalty}
+    return decoding
 
+
+def _writing(settings: Settings, load_model: Callable[[], Seq2Seq]) -> Abstractive:
     def write(clips: Sequence[Clip], progress: Progress) -> list[str]:
         if warning := language_warning(settings.base_model, {clip.language for clip in clips}):
             progress.log(warning)
         # Given nothing, a model would make something up.
         inputs = [input_of(clip, settings) for clip in clips if clip.candidates]
-        written = iter(load_model().write_texts(inputs, progress, what="clips", **decoding))
+        written = iter(load_model().write_texts(inputs, progress, what="clips", **decoding_of(settings)))
         return [next(written) if clip.candidates else "" for clip in clips]
 
     return Abstractive(write)

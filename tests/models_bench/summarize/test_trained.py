@@ -170,6 +170,29 @@ def test_a_writer_overfits_and_is_scored_by_rouge_alone(model, runs, release, tm
     assert [row.abstract[:20] for row in predict(str(runs[model]), file)] == ["We turn to the layer"]
 
 
+@pytest.mark.parametrize("attention", ["eager", "sdpa"])
+@pytest.mark.parametrize("model", MODELS[2:])
+def test_beams_that_share_their_reading_score_as_those_of_generate(model, attention, tiny):
+    import torch
+
+    from models_bench.batched import padded
+    from models_bench.pretrained import load_generator
+    from models_bench.seq2seq.beams import shared_reading
+
+    network = load_generator(tiny[model]["base_model"]).network
+    network.set_attn_implementation(attention)
+    sources = [[5, 60, 7, 80, 9, 1], [90, 1], [33, 44, 55, 1]]
+    tokens = padded(sources, 0, network.device)
+    asked = {"input_ids": tokens, "attention_mask": tokens != 0, "num_beams": 3, "max_new_tokens": 8}
+    asked |= {"num_return_sequences": 3, "return_dict_in_generate": True, "output_scores": True}
+    with torch.inference_mode(), shared_reading(network, sources, 3) as shared:
+        ours = network.generate(**asked, **shared)
+    plain = network.generate(**asked)
+    assert shared
+    assert ours.sequences.tolist() == plain.sequences.tolist()
+    torch.testing.assert_close(ours.sequences_scores, plain.sequences_scores)
+
+
 def test_a_writer_is_not_tuned_unless_asked(tiny, release, tmp_path):
     settings = {"base_model": tiny["t5-summarizer"]["base_model"], "least_tokens": 2, "output_tokens": 4}
     record = train("t5-summarizer", release, tmp_path, preset="paper", settings=settings)
