@@ -43,10 +43,15 @@ class Trees:
         trees: int,
         seed: int,
         on_tree: Callable[[int, float], None],
+        offsets: Sequence[float] | None = None,
     ) -> "Trees":
-        """`on_tree` hears each tree's number, from 1, and the training loss after it."""
+        """`on_tree` hears each tree's number, from 1, and the training loss after it.
+
+        A table's offset adds to its guesses in training only, so that the trees need not explain it.
+        """
         table = np.concatenate(tables)
-        rows = lightgbm.Dataset(table, np.concatenate(truths).astype(np.float32), init_score=table[:, 0])
+        guesses = table[:, 0] if offsets is None else table[:, 0] + np.repeat(offsets, list(map(len, tables)))
+        rows = lightgbm.Dataset(table, np.concatenate(truths).astype(np.float32), init_score=guesses)
         booster = lightgbm.train(
             PARAMETERS | {"seed": seed % 2**31, "num_threads": torch.get_num_threads()},
             rows,
@@ -70,6 +75,7 @@ def grow_trees(
     seed: int,
     folder: Path,
     progress: Progress,
+    offsets: Sequence[float] | None = None,
 ) -> Trees:
     """Fits them, with their loss as the run's curve."""
     with (folder / CURVE).open("wb", buffering=0) as curve:
@@ -78,4 +84,4 @@ def grow_trees(
             curve.write(curve_lines([CurvePoint(tree, loss)]))
             progress.advance("Growing trees", tree, trees)
 
-        return Trees.fit(tables, truths, trees=trees, seed=seed, on_tree=on_tree)
+        return Trees.fit(tables, truths, trees=trees, seed=seed, on_tree=on_tree, offsets=offsets)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from models_bench.summarize.ranker.generosity import generosities
 from models_bench.summarize.ranker.signals import Floats, Signals, around, beside, turn_means
 from models_bench.summarize.ranker.wording import BUCKETS
 
@@ -40,12 +41,17 @@ def learn_cues(clips: Sequence[Signals], picks: Sequence[NDArray[np.bool_]], wid
     if not clips or (picked := np.concatenate(picks)).all() or not picked.any():
         return cues
     phrasing = sparse.vstack([clip.phrasing for clip in clips], format="csr")
-    # Length is given too, so that the words' weights need not stand in for it.
-    lengths = np.concatenate([clip.table[:, :1] for clip in clips])
+    # These are given too, so that the words' weights need not stand in for them.
+    lengths = np.concatenate([clip.table[:, 0] for clip in clips])
+    known = np.column_stack([lengths - 2, np.repeat(generosities(picks), list(map(len, picks)))]).astype(
+        np.float32
+    )
     regression = LogisticRegression(C=LOOSENESS, solver="liblinear", tol=1e-2, random_state=0)
-    cues.of_phrasing[:] = regression.fit(sparse.hstack([phrasing, lengths - 2], "csr"), picked).coef_[0, :-1]
-    rows = np.hstack([np.concatenate([clip.meanings for clip in clips]), lengths])
+    cues.of_phrasing[:] = regression.fit(sparse.hstack([phrasing, known], "csr"), picked).coef_[0, :BUCKETS]
+    rows = np.hstack([np.concatenate([clip.meanings for clip in clips]), known])
     rows -= rows.mean(axis=0)
-    weights = np.linalg.solve(rows.T @ rows + RIDGE * np.eye(width + 1), rows.T @ picked.astype(np.float32))
-    cues.of_meanings[:] = weights[:-1]
+    weights = np.linalg.solve(
+        rows.T @ rows + RIDGE * np.eye(rows.shape[1]), rows.T @ picked.astype(np.float32)
+    )
+    cues.of_meanings[:] = weights[:width]
     return cues

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from models_bench.summarize.ranker.generosity import generosities
 from models_bench.summarize.ranker.signals import Floats
 
 WIDTH = 48
@@ -55,6 +56,7 @@ def train_network(
     parts = [
         [torch.from_numpy(clip.astype(np.float32)) for clip in part] for part in (tables, meanings, picks)
     ]
+    offsets = torch.tensor(generosities(picks))[:, None]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     steps = max(LEAST_STEPS, epochs * -(-len(tables) // BATCH))
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -62,7 +64,8 @@ def train_network(
     )
     for windows in islice(_batches(list(map(len, tables)), Random(seed)), steps):
         table, meaning, picked = (torch.stack([part[at][rows] for at, rows in windows]) for part in parts)
-        torch.autograd.backward(binary_cross_entropy_with_logits(network(table, meaning), picked))
+        log_odds = network(table, meaning) + offsets[[at for at, _ in windows]]
+        torch.autograd.backward(binary_cross_entropy_with_logits(log_odds, picked))
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()

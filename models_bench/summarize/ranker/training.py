@@ -17,6 +17,7 @@ from models_bench.run_folder import RunPlan, RunRecord
 from models_bench.summarize.clips import LEAST_WORDS, Clip, labelled_clips, sample_clips, selected_clips
 from models_bench.summarize.ranker.chitchat import clip_row, learn_chitchat
 from models_bench.summarize.ranker.cues import Cues, learn_cues
+from models_bench.summarize.ranker.generosity import generosities, picked_share
 from models_bench.summarize.ranker.network import train_network
 from models_bench.summarize.ranker.settings import Settings
 from models_bench.summarize.ranker.signals import TIMING, Floats, Signals, learn_rarity, measure
@@ -96,11 +97,19 @@ def fit(
     clip_rows = np.array([clip_row(each, cues[fold]) for each, fold in zip(signals, folds, strict=True)])
 
     truths, meanings = [picks[at] for at in summarized], [signals[at].meanings for at in summarized]
-    share = float((sum(map(np.sum, truths)) + 1) / (sum(map(len, truths)) + 2))
+    share = picked_share(truths)
     tables = [table(signals[at], cues[folds[at]], share) for at in summarized]
     for untimed in Random(seed).sample(tables, int(UNTIMED * len(tables))):
         untimed[:, -TIMING:] = np.nan
-    trees = grow_trees(tables, truths, trees=settings.trees, seed=seed, folder=folder, progress=progress)
+    trees = grow_trees(
+        tables,
+        truths,
+        trees=settings.trees,
+        seed=seed,
+        folder=folder,
+        progress=progress,
+        offsets=generosities(truths),
+    )
     scale, networks = _scale(np.concatenate(tables)), []
     standard = list(map(scale.standard, tables))
     for number in range(settings.networks):

@@ -3,8 +3,9 @@
 Shapes: B utterances, T tokens, H the encoder's width.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 import torch
 from torch import Tensor, nn
@@ -13,9 +14,11 @@ from torch.nn.utils.rnn import pad_sequence
 
 from models_bench.pretrained import Pretrained
 from models_bench.summarize.vqvae.settings import Settings
+from models_bench.summarize.vqvae.unpadded import bert_states, is_bert
 
 Tokens = list[int]
 
+UNPADDED_TOKENS = 2048
 TOKENS_IN_A_PASS = 512
 # A pass ends early when its next utterance would be shorter than this share of its first.
 LEAST_FILL = 0.6
@@ -38,6 +41,15 @@ def passes(lengths: Sequence[int]) -> Iterator[list[int]]:
             group = []
         group.append(at)
     yield group
+
+
+def unpadded_passes(lengths: Sequence[int], most: int) -> Iterator[list[int]]:
+    """Even groups of about `most` tokens or fewer, in order of length."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    ends = accumulate(lengths[at] for at in order)
+    size = sum(lengths) / math.ceil(sum(lengths) / most)
+    for _, group in groupby(zip(order, ends, strict=True), key=lambda pair: (pair[1] - 1) // size):
+        yield [at for at, _ in group]
 
 
 class Embedder(nn.Module):
@@ -69,13 +81,28 @@ class Embedder(nn.Module):
     def forward(self, utterances: Sequence[Tokens]) -> Tensor:
         if self.settings.encoder_layers == 0:
             return self._from_words(utterances)
-        groups = list(passes([len(tokens) for tokens in utterances]))
-        vectors = torch.cat([self.one_pass([utterances[at] for at in group]) for group in groups])
+        lengths = [len(tokens) for tokens in utterances]
+        if is_bert(self.encoder):
+            # Training keeps every pass's states anyway, and would work out the weights' gradients for each.
+            most = sum(lengths) if self.encoder.training and torch.is_grad_enabled() else UNPADDED_TOKENS
+            groups, encode = list(unpadded_passes(lengths, most)), self._unpadded_pass
+        else:
+            groups, encode = list(passes(lengths)), self.one_pass
+        vectors = torch.cat([encode([utterances[at] for at in group]) for group in groups])
         return vectors[torch.tensor([at for group in groups for at in group]).argsort()]  # (B, H)
 
     def one_pass(self, utterances: Sequence[Tokens]) -> Tensor:
         tokens, real = padded(utterances, self.tokenizer.pad_token_id, self.encoder.device)
-        hidden: Tensor = self.encoder(input_ids=tokens, attention_mask=real).last_hidden_state.float()
+        return self._pool(self.encoder(input_ids=tokens, attention_mask=real).last_hidden_state.float(), real)
+
+    def _unpadded_pass(self, utterances: Sequence[Tokens]) -> Tensor:
+        if self.settings.pooling == "cls":
+            return bert_states(self.encoder, utterances, only_first=True).float()
+        states = bert_states(self.encoder, utterances, only_first=False).float()
+        hidden = pad_sequence(list(torch.split(states, list(map(len, utterances)))), batch_first=True)
+        return self._pool(hidden, padded(utterances, 0, self.encoder.device)[1])
+
+    def _pool(self, hidden: Tensor, real: Tensor) -> Tensor:
         if self.settings.pooling == "cls":
             return hidden[:, 0]
         if self.settings.pooling == "mean":

@@ -6,13 +6,16 @@ Shapes: B utterances, N their tokens end to end, H the encoder's width, V the de
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from models_bench.summarize.vqvae.embedder import Embedder, Tokens
+from models_bench.summarize.vqvae.quantizer import NUMBERS_AT_ONCE
 from models_bench.summarize.vqvae.settings import Settings
+from models_bench.summarize.vqvae.unpadded import attend
 
 
 class Generator(nn.Module):
@@ -62,7 +65,8 @@ class Generator(nn.Module):
             hidden = hidden + layer.dropout2(_recall(layer.multihead_attn, vectors).index_select(0, owners))
             widened = layer.dropout(functional.gelu(layer.linear1(layer.norm3(hidden))))
             hidden = hidden + layer.dropout3(layer.linear2(widened))
-        return functional.cross_entropy(self.logits(hidden).float(), self.rows[wanted], reduction="sum")
+        loss: Tensor = _CrossEntropy.apply(self.logits(hidden), self.rows[wanted])  # type: ignore[no-untyped-call]
+        return loss
 
     def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
         scale = math.sqrt(self.words.shape[1])
@@ -72,16 +76,34 @@ class Generator(nn.Module):
         return functional.linear(self.norm(hidden), self.words, self.output_bias)  # (N, V)
 
 
+class _CrossEntropy(torch.autograd.Function):
+    """The sum over rows. It overwrites the logits with their gradient, a few rows at a time.
+
+    Torch's own makes five more tables of N × V in float32, and filling those takes a fifth of a step.
+    """
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, wanted: Tensor) -> Tensor:
+        size = max(1, NUMBERS_AT_ONCE[logits.device.type] // logits.shape[1])
+        total = torch.zeros((), device=logits.device)
+        for rows, right in zip(torch.split(logits, size), torch.split(wanted[:, None], size), strict=True):
+            log_chances = rows.float().log_softmax(dim=1)
+            own = log_chances.gather(1, right)
+            total -= own.sum()
+            rows.copy_(log_chances.exp_().scatter_(1, right, own.expm1()))
+        context.save_for_backward(logits)
+        return total
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return context.saved_tensors[0].mul_(gradients[0]), None
+
+
 def _attend(attention: nn.MultiheadAttention, hidden: Tensor, lengths: Counter[int]) -> Tensor:
-    """Causal self-attention. Utterances of one length lie together, so each length is one plain batch."""
     projected = functional.linear(hidden, attention.in_proj_weight, attention.in_proj_bias)  # (N, 3H)
-    parts = torch.split(projected, [length * count for length, count in lengths.items()])
-    dropout, attended = attention.dropout if attention.training else 0.0, []
-    for part, (length, count) in zip(parts, lengths.items(), strict=True):
-        query, key, value = part.view(count, length, 3, attention.num_heads, -1).permute(2, 0, 3, 1, 4)
-        heads = functional.scaled_dot_product_attention(query, key, value, dropout_p=dropout, is_causal=True)
-        attended.append(heads.transpose(1, 2).reshape(count * length, -1))
-    return functional.linear(torch.cat(attended), attention.out_proj.weight, attention.out_proj.bias)
+    dropout = attention.dropout * attention.training
+    attended = attend(projected.chunk(3, dim=1), lengths, attention.num_heads, dropout, causal=True)
+    return functional.linear(attended, attention.out_proj.weight, attention.out_proj.bias)
 
 
 def _recall(attention: nn.MultiheadAttention, vectors: Tensor) -> Tensor:

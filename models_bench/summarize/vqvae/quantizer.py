@@ -11,9 +11,14 @@ from models_bench.summarize.vqvae.settings import Settings
 
 KERNEL = 3
 COUNT_SMOOTHING = 1e-5
-# How many distances a CPU's cache holds. A GPU is better kept busy.
-DISTANCES_AT_ONCE = {"cpu": 2**18, "cuda": 2**26}
+# How many numbers a CPU's cache holds. A GPU is better kept busy.
+NUMBERS_AT_ONCE = {"cpu": 2**18, "cuda": 2**26}
 DRAWS_A_CODE = 16
+
+
+def _least(table: Tensor) -> Tensor:
+    """Each row's place of it. On a CPU, only NumPy's search uses vector instructions."""
+    return torch.from_numpy(table.numpy().argmin(axis=1)) if table.is_cpu else table.argmin(dim=1)
 
 
 class Quantizer(nn.Module):
@@ -50,8 +55,8 @@ class Quantizer(nn.Module):
         slopes = -2 * (offsets @ self.widen.weight[:, 0]).T  # (3, K)
         intercepts = offsets.square().sum(dim=1)  # (K,)
         windows = functional.pad(vectors, (1, 1)).unfold(1, KERNEL, 1).flatten(0, 1)  # (B·H, 3)
-        parts = torch.split(windows, max(1, DISTANCES_AT_ONCE[windows.device.type] // len(offsets)))
-        nearest = [torch.addmm(intercepts, part, slopes).min(dim=1).indices for part in parts]
+        parts = torch.split(windows, max(1, NUMBERS_AT_ONCE[windows.device.type] // len(offsets)))
+        nearest = [_least(torch.addmm(intercepts, part, slopes)) for part in parts]
         return torch.cat(nearest).view_as(vectors)
 
     def forward(self, vectors: Tensor, codes: Tensor) -> tuple[Tensor, Tensor]:

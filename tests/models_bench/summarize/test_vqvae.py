@@ -116,6 +116,16 @@ def test_a_vector_does_not_depend_on_the_other_utterances(encoder, pooling, laye
     torch.testing.assert_close(embedder(utterances)[[0, 1, 2, 3, -3]], apart[[0, 1, 2, 3, 0]])
 
 
+@pytest.mark.parametrize("pooling", ["cls", "mean", "topics"])
+@pytest.mark.parametrize("is_bert", [True, False])
+def test_vectors_are_those_of_transformers_own_padded_pass(encoder, pooling, is_bert, monkeypatch):
+    monkeypatch.setattr("models_bench.summarize.vqvae.embedder.UNPADDED_TOKENS", 40)
+    monkeypatch.setattr("models_bench.summarize.vqvae.embedder.is_bert", lambda _: is_bert)
+    embedder = Embedder(encoder, Settings(pooling=pooling)).eval()
+    utterances = embedder.tokenize([*TEXTS, "", *TEXTS * 3])
+    torch.testing.assert_close(embedder(utterances), embedder.one_pass(utterances))
+
+
 def test_saying_the_same_at_greater_length_leaves_the_defaults_vector_as_it_was(encoder):
     embedder = Embedder(encoder, PRESETS["default"])
     once, again, other = embedder(embedder.tokenize(["blue sky", "sky sky blue blue sky blue", "blue dawn"]))
@@ -189,13 +199,10 @@ def test_a_frozen_encoders_vectors_are_kept_between_runs_until_it_changes(
     tiny, release, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("EARMARK_HOME", str(tmp_path / "home"))
-    settings, encoded, one_pass = (
-        tiny | {"pooling": "mean", "encoder_layers": 1, "steps": 3},
-        [],
-        Embedder.one_pass,
-    )
+    settings = tiny | {"pooling": "mean", "encoder_layers": 1, "steps": 3}
+    encoded, forward = [], Embedder.forward
     monkeypatch.setattr(
-        Embedder, "one_pass", lambda self, batch: encoded.extend(batch) or one_pass(self, batch)
+        Embedder, "forward", lambda self, batch: encoded.extend(batch) or forward(self, batch)
     )
 
     def encodes(name, **changes):
