@@ -14,6 +14,7 @@ from workspace.files import StoredFolder, stored_folder
 from workspace.models import Job, JobStatus, Project, User
 
 LEVEL_CHOICES = [(level, level) for level in LEVELS]
+ROUNDS_KEPT = 5
 
 
 class Run(models.Model):
@@ -116,6 +117,7 @@ class RetrainingRule(models.Model):
     settings = models.JSONField()
     every_labels = models.PositiveIntegerField(null=True)
     every_hours = models.PositiveIntegerField(null=True)
+    rounds_kept = models.PositiveIntegerField(default=ROUNDS_KEPT)
     set_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     current = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     labels_seen = models.PositiveIntegerField(default=0)
@@ -148,8 +150,10 @@ class Round(models.Model):
     reason = models.CharField(max_length=100)
     started_at = models.DateTimeField(default=timezone.now)
     labels = models.PositiveIntegerField(help_text="The accepted labels when it began, in all splits.")
-    release = models.ForeignKey(Release, models.RESTRICT, related_name="+")
-    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
+    release = models.ForeignKey(
+        Release, models.SET_NULL, null=True, related_name="+", help_text="Null once removed, with the run."
+    )
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     job = models.ForeignKey(Job, models.RESTRICT, related_name="+", help_text="That of its latest step.")
     outcome = models.CharField(
         max_length=20, choices=Outcome, blank=True, db_index=True, help_text="Empty while it is under way."
@@ -158,10 +162,16 @@ class Round(models.Model):
     figure = models.CharField(max_length=50, blank=True)
     score = models.JSONField(null=True)
     against = models.ForeignKey(
-        Run, models.RESTRICT, null=True, related_name="+", help_text="The run that was current."
+        Run,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The run that was current, unless removed.",
     )
     against_score = models.JSONField(null=True)
     difference = models.JSONField(null=True)
+    curve = models.JSONField(null=True)
+    """Its run's learning curve, which moves here when the run is removed."""
 
     class Meta:
         ordering = ["-id"]

@@ -19,6 +19,7 @@ JOBS = {
     "hierarchy": ("models_bench.hierarchy_job.hierarchy_job", "speech"),
     "judge": ("models_bench.retraining.judging.judge_job", "scoring"),
     "curve": ("models_bench.retraining.judging.curve_job", "training"),
+    "tidy": ("models_bench.retraining.tidying.tidy_job", "data"),
     "study": ("models_bench.judging.job.study_job", "scoring"),
     "train": ("models_bench.runs.train_job", "training"),
     "sweep": ("models_bench.codes.sweeps.sweep_job", "training"),
@@ -27,7 +28,7 @@ JOBS = {
 JOB_STARTERS = ["models_bench.retraining.rounds.tend"]
 SECONDS_BETWEEN_RETRAINING_CHECKS = 30
 # These finish a change that is made already, so they cannot be cancelled, and can be tried again.
-JOBS_THAT_MUST_FINISH = {"erase"}
+JOBS_THAT_MUST_FINISH = {"erase", "tidy"}
 # How many jobs of a lane a worker runs at once, and how far they yield the processor to the web.
 JOB_LANES = {"data": (2, 0), "previews": (3, 5), "scoring": (1, 10), "speech": (1, 10), "training": (1, 15)}
 JOB_HEARTBEAT_SECONDS = 1.0

@@ -7,7 +7,7 @@ from msgspec import Struct
 from frontend.charts import learning_chart
 from frontend.views.page import InProject, paged, project_page, query, show
 from models_bench.learning_curve import LearningCurve
-from models_bench.models import Round
+from models_bench.models import ROUNDS_KEPT, Round
 from models_bench.registry import TRAINABLE, Task
 from models_bench.retraining.judging import latest_curve
 from models_bench.retraining.rules import LABELLED_BOARDS, accepted_labels, standing_rules
@@ -50,6 +50,7 @@ def retraining(request: InProject) -> HttpResponse:
         boards=LABELLED_BOARDS,
         board=board,
         rule=rule,
+        rounds_kept=rule.rounds_kept if rule else ROUNDS_KEPT,
         current=current,
         standing=_standing(rounds.exclude(figure="").first(), current.pk) if current else None,
         new_labels=max(0, accepted_labels(rule) - rule.labels_seen) if rule else 0,

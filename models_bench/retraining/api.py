@@ -14,6 +14,7 @@ from models_bench.models import RetrainingRule, Round
 from models_bench.retraining.judging import latest_curve, start_curve
 from models_bench.retraining.rounds import start_round
 from models_bench.retraining.rules import NewRule, set_rule, standing_rules
+from models_bench.retraining.tidying import ON_REQUEST
 from models_bench.run_folder import LEVELS
 from workspace.access import Ability, find
 from workspace.api.base import Listing, struct_field
@@ -33,6 +34,7 @@ class RoundSerializer(serializers.ModelSerializer[Round]):
     score = struct_field(Estimate, allow_null=True)
     against_score = struct_field(Estimate, allow_null=True)
     difference = struct_field(Estimate, allow_null=True)
+    curve = struct_field(LearningCurve, allow_null=True, help_text="Its run's, once the run is removed.")
 
     class Meta:
         model = Round
@@ -67,7 +69,7 @@ class Rounds(Listing[Round]):
     @extend_schema(request=None, responses={202: RoundSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Start a round of retraining now."""
-        started = start_round(self.rule(), "On request", self.caller)
+        started = start_round(self.rule(), ON_REQUEST, self.caller)
         return Response(RoundSerializer(started).data, status=202)
 
 

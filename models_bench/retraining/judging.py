@@ -22,7 +22,7 @@ def judge_job(job: Job, progress: Progress) -> dict[str, int]:
     found = Round.objects.filter(job=job, outcome="").first()
     if found is None or found.run is None:
         return {}
-    require_ready(found.release)
+    require_ready(found.run.release)
     found.against = found.rule.current_run
     found.outcome, found.explanation = _judge(found, found.run, progress)
     progress.log(found.explanation)
@@ -40,7 +40,7 @@ def judge_job(job: Job, progress: Progress) -> dict[str, int]:
 
 def _judge(found: Round, run: Run, progress: Progress) -> tuple[Outcome, str]:
     """Both runs are scored afresh, since the validation split grows. It sets the round's figures."""
-    scorer, holder = scorer_for(run.board, found.release.folder, "validation"), found.against
+    scorer, holder = scorer_for(run.board, run.release.folder, "validation"), found.against
     if not scorer.recordings:
         lack = f"The validation split has no {scorer.lacks}"
         if holder:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from annotation.releases.stored import NewRelease, start_release
 from models_bench.models import Outcome, RetrainingRule, Round
 from models_bench.retraining.rules import accepted_labels, standing_rules
+from models_bench.retraining.tidying import tidy
 from models_bench.runs import NewRun, start_run
 from workspace.errors import Conflict, Refused
 from workspace.jobs.lifecycle import submit_job
@@ -59,7 +60,10 @@ def start_round(rule: RetrainingRule, reason: str, by: User | None) -> Round:
     rule.labels_seen, rule.current = accepted_labels(rule), rule.current_run
     rule.save(update_fields=["labels_seen", "current"])
     release = start_release(rule.project, NewRelease(note=f"To retrain {rule.model}"), by)
-    return rule.rounds.create(reason=reason, labels=rule.labels_seen, release=release, job=release.job)
+    started = rule.rounds.create(reason=reason, labels=rule.labels_seen, release=release, job=release.job)
+    # After the new release has its number, so that a removed one's is never given again.
+    tidy(rule)
+    return started
 
 
 @transaction.atomic
@@ -68,6 +72,7 @@ def _take_next_step(seen: Round) -> None:
     if not (found := same.first()):
         return
     rule, job = found.rule, found.job
+    assert found.release is not None
     try:
         if job.status != JobStatus.SUCCEEDED:
             raise Refused(job.error or "It was cancelled.")

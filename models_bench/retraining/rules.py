@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from annotation.kinds.registry import DATASET_KINDS
 from annotation.labels import ranked_labels
-from models_bench.models import RetrainingRule, Run
+from models_bench.models import ROUNDS_KEPT, RetrainingRule, Run
 from models_bench.registry import Task, level_of, require_installed, trainable
 from models_bench.run_folder import Level
 from models_bench.runs import NewRun, check_settings
@@ -26,6 +26,8 @@ class NewRule(NewRun, forbid_unknown_fields=True):
     """Retrain once this many more labels have been accepted."""
     every_hours: Annotated[int, Meta(ge=1, le=24 * 366)] | None = None
     """Retrain this long after the last round, if there is a new label. With neither, only on request."""
+    rounds_kept: Annotated[int, Meta(ge=1, le=10**6)] = ROUNDS_KEPT
+    """An older round loses its release and run, unless they are in use or a person has worked with them."""
 
 
 def current_run(project: Project, task: Task, level: Level | None = None) -> Run | None:

@@ -5,15 +5,20 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotation.models import Release
 from annotation.releases.format import read_table
+from models_bench.leaderboard import start_scoring
 from models_bench.learning_curve import write_part
-from models_bench.models import Round
+from models_bench.models import RetrainingRule, Round, Run
+from models_bench.previews.choice import PreviewRuns, choose_runs
 from models_bench.retraining.rounds import tend
 from models_bench.retraining.rules import current_run
+from models_bench.runs import NewRun, start_run
 from tests.cast import run_jobs, summary
 from tests.models_bench.releases import write_release
 from tests.models_bench.summarize.meetings import meeting, meetings
 from tests.served import cache_tiny_encoder
+from workspace.files import stored_folder
 from workspace.models import Job
 
 pytest.importorskip("torch", reason="training needs the models extra")
@@ -46,6 +51,10 @@ def talk(name, split="train", clips=4):
         "utterances": [{"start": 5 * u.start, "end": 5 * u.end, "text": u.text} for u in row.utterances],
         "annotations": [summary("a", [at for each in rows for at in each.reference.extract])],
     }
+
+
+def one_tree(tiny):
+    return {"settings": tiny["settings"] | {"trees": 1}}
 
 
 def settle():
@@ -99,7 +108,7 @@ def test_enough_new_labels_start_a_round_and_only_a_better_run_takes_over(team, 
     assert "100.0 with 13" in page
 
     equal = retrain(team, rule)
-    team.researcher.call("post", RULES, tiny | {"settings": tiny["settings"] | {"trees": 1}})
+    team.researcher.call("post", RULES, tiny | one_tree(tiny))
     worse = retrain(team, rule)
     assert (equal["difference"]["value"], worse["difference"]["value"] < 0) == (0, True)
     assert (equal["outcome"], worse["outcome"], current(team)) == (
@@ -107,6 +116,68 @@ def test_enough_new_labels_start_a_round_and_only_a_better_run_takes_over(team, 
         "passed_over",
         better["run"],
     )
+
+
+def by_itself(team, rule, name):
+    team.ingest(talk(name, clips=1))
+    settle()
+    return rounds(team, rule)[-1]
+
+
+def on_disk(kind):
+    return {int(path.name) for path in stored_folder(kind).path.iterdir()}
+
+
+def test_old_rounds_lose_their_files_and_keep_their_figures(team, tiny):
+    team.ingest(talk("a", clips=1), talk("held-out", "validation"))
+    rule = team.researcher.call("post", RULES, tiny | {"every_labels": 1, "rounds_kept": 1})
+    first = by_itself(team, rule, "b")
+    curve = team.researcher.call("get", f"runs/{first['run']}/learning-curve/")["curve"]
+    team.ingest(talk("c"), talk("d"))
+    best = by_itself(team, rule, "e")
+    team.researcher.call("post", RULES, tiny | {"every_labels": 1, "rounds_kept": 1} | one_tree(tiny))
+    by_itself(team, rule, "f")
+    assert first["run"] in on_disk("runs")
+    kept = [best, *(by_itself(team, rule, name) for name in "gh")]
+
+    assert current(team) == best["run"]
+    for kind in ("run", "release"):
+        listed = team.researcher.call("get", f"projects/streams/{kind}s/")["results"]
+        assert on_disk(f"{kind}s") == {each["id"] for each in listed} == {each[kind] for each in kept}
+    assert len(curve["points"]) == 2
+    assert rounds(team, rule)[0] == first | {"release": None, "run": None, "curve": curve}
+    assert "No run was current." in team.researcher.open("/projects/streams/retraining/").text
+    assert list(Job.objects.filter(name="tidy").values_list("status", flat=True)) == ["succeeded"] * 2
+
+
+def test_a_round_that_is_in_use_or_that_a_person_worked_with_stays(team, tiny):
+    team.ingest(talk("a", clips=1), talk("held-out", "test", clips=1))
+    rule = team.researcher.call("post", RULES, tiny | one_tree(tiny) | {"every_labels": 1, "rounds_kept": 99})
+    first, queue = by_itself(team, rule, "first"), team.queue()
+
+    def post(path, body=None, status=202):
+        return team.researcher.call("post", path, body, status)
+
+    uses = {
+        "nothing": lambda it: None,
+        "suggests": lambda it: suggest(team, queue, model=it["run"]),
+        "previews": lambda it: choose_runs(team.project, PreviewRuns(extracts=it["run"]), team.lead.user),
+        "trained-on": lambda it: start_run(Release.objects.get(pk=it["release"]), NewRun(**tiny)),
+        "verified": lambda it: post(f"releases/{it['release']}/verify/"),
+        "compared": lambda it: post(f"releases/{first['release']}/compare/", {"before": it["release"]}),
+        "scored-elsewhere": lambda it: start_scoring(
+            Release.objects.get(pk=first["release"]), None, run=Run.objects.get(pk=it["run"])
+        ),
+    }
+    made = {name: by_itself(team, rule, name) for name in uses}
+    made |= {"asked-for": retrain(team, rule), "latest": by_itself(team, rule, "latest")}
+    for name, use in uses.items():
+        use(made[name])
+    run_jobs()
+    RetrainingRule.objects.update(rounds_kept=1)
+    by_itself(team, rule, "last")
+    assert [name for name, it in made.items() if it["run"] not in on_disk("runs")] == ["nothing"]
+    assert [name for name, it in made.items() if it["release"] not in on_disk("releases")] == ["nothing"]
 
 
 def test_a_schedule_waits_for_its_time_and_for_a_new_label(team, tiny):

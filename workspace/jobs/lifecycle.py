@@ -60,7 +60,9 @@ def retry_job(job: Job) -> None:
         job.must_finish
         and failed.update(status=JobStatus.QUEUED, error="", interruptions=0, finished_at=None)
     ):
-        raise Conflict("Only a failed erasure is tried again this way. Start any other job afresh.")
+        raise Conflict(
+            "Only a failed erasure or removal is tried again this way. Start any other job afresh."
+        )
     transaction.on_commit(partial(wake_worker, job.lane))
 
 
