@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from annotation.dashboard.flags import flags_of
-from annotation.dashboard.signs import SIGNS, Piece, Team
+from annotation.dashboard.signs import SUMMARY_SIGNS, Piece, Team
 from annotation.kinds.kind import Material
 from annotation.kinds.summary import Summary, SummaryLabel
 from corpus.transcript import Utterance
@@ -108,7 +108,7 @@ def clips_of(recording: dict[str, Any]) -> list[SourceClip]:
 
 def team(seed: int, careless: int) -> list[Member]:
     rng = random.Random(seed)
-    habits = [*rng.sample(list(SIGNS), careless), *[None] * (PEOPLE - careless)]
+    habits = [*rng.sample(list(SUMMARY_SIGNS), careless), *[None] * (PEOPLE - careless)]
     rng.shuffle(habits)
     return [
         Member(f"simulated-{number}", rng, habit, MS_A_WORD * rng.lognormvariate(0, 0.3), rng.uniform(0, 0.1))
@@ -156,7 +156,7 @@ def main() -> None:
             people.update(member.habit or "honest" for member in members)
             found.update(member.habit or "honest" for member in members if member.name in names)
             exact += names == {member.name for member in members if member.habit}
-        counts = ", ".join(f"{habit} {found[habit]}/{people[habit]}" for habit in ("honest", *SIGNS))
+        counts = ", ".join(f"{habit} {found[habit]}/{people[habit]}" for habit in ("honest", *SUMMARY_SIGNS))
         print(f"{labels_each} labels each: just the two in {exact}/{len(seeds)} teams. Flagged: {counts}")
 
 

@@ -68,13 +68,14 @@ def latest_work(scope: Scope) -> Team:
     work = defaultdict(list)
     for name, label, recording, clip, words, figures, active_ms, claimed_at, submitted_at in rows:
         summary = msgspec.convert(figures, SummaryFigures) if isinstance(kind, Summary) else None
-        if isinstance(kind, Segments):
-            words = sum(each.word_count for each in msgspec.convert(figures, SegmentsFigures).segments)
+        segments = msgspec.convert(figures, SegmentsFigures).segments if isinstance(kind, Segments) else []
+        if segments:
+            words = sum(each.word_count for each in segments)
         # A client that reports no time took at most as long as it held the task.
         ms = active_ms or (submitted_at - claimed_at) // timedelta(milliseconds=1)
         # In other kinds the clip's words are not what a person has to read.
         known = isinstance(kind, Summary | Segments)
-        work[name].append(Piece(label, recording, clip, words if known else 0, ms, summary))
+        work[name].append(Piece(label, recording, clip, words if known else 0, ms, summary, segments))
     return Team(work)
 
 

@@ -43,9 +43,9 @@ class Flag(Struct):
 
 def flags_of(team: Team) -> list[Flag]:
     """The surest first."""
-    risk = FALSE_ALARM / (max(len(team.work), 1) * len(SIGNS) * len(WINDOWS))
+    risk = FALSE_ALARM / (max(len(team.work), 1) * len(team.signs) * len(WINDOWS))
     flags = []
-    for name, sign in SIGNS.items():
+    for name, sign in team.signs.items():
         readings = {person: list(sign.read(person, team)) for person in team.work}
         shares = {
             person: sum(bool(each.shown) for each in own) / len(own)

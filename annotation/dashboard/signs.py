@@ -8,10 +8,13 @@ from statistics import median
 from typing import NamedTuple
 
 from annotation.agreement.extracts import SummaryFigures
+from annotation.agreement.segment_figures import SegmentFigures
 
 # Several times what anyone reads.
 MOST_WORDS_A_MINUTE = 1500
 TIMES_FASTER = 4
+TIMES_LONGER = 4
+MOSTLY_OFF_TOPIC = 0.5
 MOSTLY_COPIED = 0.7
 # Fewer labels than this say nothing of what is usual for a person.
 LEAST_LABELS = 5
@@ -27,6 +30,8 @@ class Piece(NamedTuple):
     """In the clip or the recording."""
     ms: int
     summary: SummaryFigures | None
+    segments: Sequence[SegmentFigures] = ()
+    """Its paragraphs or chapters."""
 
 
 @dataclass
@@ -43,6 +48,21 @@ class Team:
             for name, pieces in read.items()
             if len(pieces) >= LEAST_LABELS
         }
+
+    @cached_property
+    def words_a_segment(self) -> dict[str, float]:
+        """The median of each person who has enough labels."""
+        return {
+            name: median(piece.words / len(piece.segments) for piece in pieces)
+            for name, pieces in self.work.items()
+            if len(pieces) >= LEAST_LABELS and pieces[0].segments
+        }
+
+    @property
+    def signs(self) -> dict[str, "Sign"]:
+        """Those that this kind of work can show."""
+        cuts = any(piece.segments for pieces in self.work.values() for piece in pieces)
+        return SEGMENT_SIGNS if cuts else SUMMARY_SIGNS
 
     @cached_property
     def chitchat_votes(self) -> dict[int | None, dict[str, bool]]:
@@ -134,10 +154,35 @@ def _summaries(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, SummaryFigures]
     return ((piece, piece.summary) for piece in pieces if piece.summary)
 
 
-SIGNS = {
-    "fast": Sign("Too fast", _too_fast, tolerated=0.15),
+def _few_cuts(person: str, team: Team) -> Iterator[Reading]:
+    usual = median([words for name, words in team.words_a_segment.items() if name != person] or [0])
+    for piece in team.work[person]:
+        # A shorter recording could not show it, even with no cut.
+        if piece.words > TIMES_LONGER * usual > 0:
+            mean = piece.words / len(piece.segments)
+            shown = f"{mean:,.0f} words between cuts. The others leave about {usual:,.0f}."
+            yield Reading(piece, shown if mean > TIMES_LONGER * usual else None)
+
+
+def _off_topic(person: str, team: Team) -> Iterator[Reading]:
+    for piece in team.work[person]:
+        if piece.words:
+            share = sum(each.word_count for each in piece.segments if each.off_topic) / piece.words
+            shown = f"{share:.0%} of the words are marked off-topic."
+            yield Reading(piece, shown if share > MOSTLY_OFF_TOPIC else None)
+
+
+TOO_FAST = Sign("Too fast", _too_fast, tolerated=0.15)
+SEGMENT_SIGNS = {
+    "fast": TOO_FAST,
+    "few_cuts": Sign("Too few cuts", _few_cuts, tolerated=0.15),
+    "off_topic": Sign("Too much off-topic", _off_topic, tolerated=0.15, margin=0.1),
+}
+SUMMARY_SIGNS = {
+    "fast": TOO_FAST,
     "copied": Sign("Copies the transcript", _copied, tolerated=0.2),
     "reused": Sign("Reuses abstracts", _reused, tolerated=0.15),
     "first_lines": Sign("Picks the first lines", _first_lines, tolerated=0.15, margin=0.1),
     "chitchat": Sign("Too much chit-chat", _chitchat, tolerated=0.15, margin=0.1, alike=0.2),
 }
+SIGNS = SUMMARY_SIGNS | SEGMENT_SIGNS

@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.dashboard.signs import SIGNS
+from annotation.dashboard.signs import SUMMARY_SIGNS
 from annotation.models import Assignment, Label
 from benchmarks import simulated_team
 from tests.annotation.dashboard.work import careless, flag_the_colleague, honest, label, twelve_talks
@@ -19,7 +19,7 @@ def evidence(team, sign):
     ]
 
 
-@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("sign", SUMMARY_SIGNS)
 def test_each_habit_raises_its_own_flag_which_has_evidence_and_changes_nothing(team, sign):
     _, theirs = flag_the_colleague(team, sign)
     before = list(Label.objects.values()), list(Assignment.objects.values())
@@ -40,7 +40,7 @@ def test_each_habit_raises_its_own_flag_which_has_evidence_and_changes_nothing(t
     assert (list(Label.objects.values()), list(Assignment.objects.values())) == before
 
 
-@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("sign", SUMMARY_SIGNS)
 def test_a_few_lapses_raise_no_flag(team, sign):
     queue, keys = twelve_talks(team)
     for number, key in enumerate(keys):
@@ -83,3 +83,27 @@ def test_of_eight_people_on_icsi_just_the_two_careless_ones_are_flagged(team, sa
     habits = {member.name: member.habit for member in members if member.habit}
     assert len(set(habits.values())) == 2
     assert sorted(flags(team)) == sorted(habits.items())
+
+
+def cut(step=4, off_topic=0):
+    """Thirty lines, with those before `off_topic` marked so."""
+    firsts = range(0, 30, step)
+    work = ({"off_topic": True} if first < off_topic else {"keyphrases": ["clouds"]} for first in firsts)
+    return {"segments": [{"first": first} | each for first, each in zip(firsts, work, strict=True)]}
+
+
+@pytest.mark.parametrize(
+    ("sign", "body", "finding"),
+    [
+        ("few_cuts", cut(step=30), "240 words between cuts. The others leave about 30."),
+        ("off_topic", cut(off_topic=24), "80% of the words are marked off-topic."),
+    ],
+)
+@pytest.mark.parametrize("lapses", [3, 12])
+def test_careless_paragraphs_are_flagged_once_they_are_a_habit(team, sign, body, finding, lapses):
+    queue, keys = twelve_talks(team, kind="paragraphs")
+    for number, key in enumerate(keys):
+        label(team.annotator, queue, key, None, cut())
+        label(team.colleague, queue, key, None, body if number < lapses else cut(step=10, off_topic=10))
+    assert flags(team) == ([("colleague", sign)] if lapses == 12 else [])
+    assert [each["finding"] for each in evidence(team, sign)] == ([finding] * 12 if lapses == 12 else [])
