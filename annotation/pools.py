@@ -11,13 +11,18 @@ from workspace.models import Membership, Project, Role, User
 
 
 def pool_of(queue: Queue) -> QuerySet[User]:
+    return chosen_for(queue).exclude(pk__in=kept_apart(queue)).order_by("username")
+
+
+def chosen_for(queue: Queue) -> QuerySet[User]:
+    """The pool, before anyone is kept apart."""
     members = queue.project.memberships
     chosen = (
         members.filter(role=Role.ANNOTATOR)
         if queue.all_annotators
         else members.filter(user__pooled_queues=queue)
     )
-    return User.objects.filter(memberships__in=chosen).exclude(pk__in=kept_apart(queue)).order_by("username")
+    return User.objects.filter(memberships__in=chosen)
 
 
 def admitted_to(queue: Queue) -> QuerySet[User]:

@@ -1,7 +1,11 @@
 """Nobody is shown summaries of a recording and also given it to label, in either order."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from annotation.judging.withheld import held_back, open_to, tasks_left
+from annotation.pools import pool_of
 from tests.annotation.judging.steps import start_study, summarize, talk
 from tests.cast import let_lapse
 
@@ -56,3 +60,27 @@ def test_a_lapsed_task_cannot_be_finished_after_judging(team, open_judging):
     team.lead.call("patch", f"queues/{labelling.pk}/", {"pool": ["annotator"]})
     assert team.annotator.claim(labelling) is None
     assert team.annotator.call("post", f"assignments/{task['id']}/renew/")["status"] == "lapsed"
+
+
+def test_what_is_held_back_is_counted_for_all_judges_at_once_by_the_rule_for_each(
+    team, open_judging, django_assert_num_queries
+):
+    labelling, judging = team.queue(overlap=9), open_judging(overlap=9)
+    for submits in range(3):
+        judge = team.add(f"judge-{submits}")
+        for _ in range(submits):
+            judge.submit(judge.claim(labelling))
+        assert bool(judge.claim(judging) or judge.claim(labelling))
+        with CaptureQueriesContext(connection) as made:
+            counts = held_back(judging)
+        queries = len(made)
+        each = {
+            user.username: tasks_left(judging, user).count() - open_to(judging, user).count()
+            for user in pool_of(judging)
+        }
+        assert counts == {name: count for name, count in each.items() if count}
+    assert list(counts) == ["annotator", "colleague", "judge-0", "judge-1"]
+    for number in range(3, 8):
+        assert team.add(f"judge-{number}").claim(labelling)
+    with django_assert_num_queries(queries):
+        assert len(held_back(judging)) == 9
