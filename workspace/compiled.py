@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 from django.db.models.sql import Query, UpdateQuery
 
 Row = TypeVar("Row", bound=Model)
@@ -92,7 +92,8 @@ class Compiled(Generic[Row]):
                 for at, (chain, column) in compiler.get_converters(columns).items()
                 for convert in chain
             ],
-            related=get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS),
+            # The stubs are those of a later Django.
+            related=get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS),  # type: ignore[call-arg]
         )
 
     def _execute(self, cursor: Any, keys: tuple[Key, ...]) -> Any:
