@@ -108,7 +108,7 @@ class ClaimingReview(Struct):
 class ClaimReview(Endpoint):
     @extend_schema(request=ClaimingReview, responses={200: Receipt, 204: None})
     def post(self, request: Request, slug: str) -> Response:
-        """The next label for you to review. Other reviewers are not handed it for 15 minutes."""
+        """Take the next label to review. Other reviewers are not handed it for 15 minutes."""
         label = reviews.claim_review(
             self.caller, self.project(Ability.REVIEW), self.body(ClaimingReview).after or 0
         )

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 from msgspec import Struct
 
 from annotation.ingest.choices import Choice, Choices
@@ -66,6 +67,10 @@ def start_upload(
 
 def is_waiting(upload: Job) -> bool:
     return upload.keeps_files
+
+
+def waiting_uploads(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(name="preview", keeps_files=True).only("project", "title").order_by("-id")
 
 
 def choices_of(upload: Job) -> Choices:

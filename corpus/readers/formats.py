@@ -101,4 +101,6 @@ def format_of(source: Source) -> str:
         raise UnknownFormat(unknown)
     if table.could_be(source):
         return "table"
-    raise UnknownFormat(f"{unknown}. For plain text with no names or times, give --format typed")
+    raise UnknownFormat(
+        f"{unknown}. For plain text with no names or times, choose the typed format with --format typed"
+    )

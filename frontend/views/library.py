@@ -3,6 +3,7 @@
 from django.db.models import Count
 from django.http import HttpResponse
 
+from annotation.ingest.uploads import waiting_uploads
 from annotation.labels import ranked_labels
 from corpus.library import LibraryFilter, library
 from corpus.media import playable
@@ -17,6 +18,7 @@ from workspace.shapes import plain
 
 RESULTS_A_PAGE = 10
 HITS_A_RESULT = 3
+UPLOADS_SHOWN = 3
 COLUMNS = ("title", "group", "length", "utterances")
 
 
@@ -43,6 +45,7 @@ def recordings(request: InProject) -> HttpResponse:
         rows=rows,
         search=search,
         splits=SPLITS,
+        uploads=waiting_uploads(project)[:UPLOADS_SHOWN],
         any_recordings=project.recordings.exists(),
         sorts={column: f"-{column}" if sort == column else column for column in COLUMNS},
         media={recording.pk: plain(playable(recording)) for recording in page},

@@ -15,14 +15,14 @@ from annotation.judging.withheld import held_back
 from annotation.kinds.best_worst import BestWorst
 from annotation.kinds.registry import KINDS, kind_named
 from annotation.models import Queue
-from annotation.pools import pool_of
+from annotation.pools import on_the_other_side, pool_of
 from annotation.progress import QueueProgress, people_in, progress_of, skips_in
 from corpus.selection import Filters, describe
 from frontend.views.judging import study_choices
 from frontend.views.page import InProject, project_page, query, show
 from frontend.views.selection import carried_selection
 from workspace.access import Ability, can
-from workspace.models import Project
+from workspace.models import Project, Role
 
 ROWS_SHOWN = 100
 
@@ -70,6 +70,7 @@ def new_queue(request: InProject) -> HttpResponse:
         rules=rule_fields(kind.rules_shape()),
         guidelines=kind.starting_guidelines(),
         members=_members(request),
+        pool=[] if kind.judges else _free_annotators(request.membership.project, kind.name),
         **(study_choices(request.membership.project) if is_study else carried_selection(request)),
     )
 
@@ -101,3 +102,10 @@ def queue(request: InProject, id: int) -> HttpResponse:
 def _members(request: InProject) -> list[tuple[str, str]]:
     members = request.membership.project.memberships.order_by("user__username")
     return list(members.values_list("user__username", "role"))
+
+
+def _free_annotators(project: Project, kind: str) -> list[str]:
+    """Those whom a new queue's pool can name without being refused."""
+    taken = on_the_other_side(Queue(project=project, kind=kind, apart=True))
+    free = project.memberships.filter(role=Role.ANNOTATOR).exclude(user__in=taken)
+    return list(free.values_list("user__username", flat=True))

@@ -1,5 +1,7 @@
 """Dropping a folder, previewing it, and playing linked media. YouTube is a local mock."""
 
+import re
+
 from playwright.sync_api import expect
 
 from corpus.models import Recording
@@ -131,3 +133,33 @@ def test_ingesting_before_the_preview_is_ready_leads_to_the_job(team, browse_as,
     page.wait_for_url("**/uploads/*/")
     page.get_by_role("button", name="Ingest", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Ingest talk.vtt")
+
+
+def test_an_upload_that_was_left_is_found_again_and_a_click_before_the_scripts_load_counts(
+    team, browse_as, tmp_path
+):
+    page = browse_as(team.lead.user)
+    page.goto("/projects/streams/recordings/")
+    (tmp_path / "talk.vtt").write_text(FOLDER["talk.vtt"])
+    page.locator("input[type=file]").set_input_files(tmp_path / "talk.vtt")
+    after_the_worker(page, "1 file ready")
+    page.goto("/projects/streams/recordings/")
+
+    held = []
+    page.route("**/pages/forms.js", lambda route: held.append(route))
+    page.get_by_role("link", name="Preview talk.vtt").click()
+    page.get_by_role("button", name="Ingest").click()
+    assert not team.project.jobs.filter(name="ingest")
+    held[0].continue_()
+    page.unroute("**/pages/forms.js")
+    after_the_worker(page, "Stored")
+    assert "An upload waits" not in team.lead.open("/projects/streams/recordings/").text
+
+
+def test_a_fault_names_neither_its_file_again_nor_an_option_of_the_command(team, browse_as, tmp_path):
+    page = browse_as(team.lead.user)
+    page.goto("/projects/streams/recordings/")
+    (tmp_path / "odd.csv").write_text(FOLDER["interviews/odd.csv"])
+    page.locator("input[type=file]").set_input_files(tmp_path / "odd.csv")
+    after_the_worker(page, "1 with a problem")
+    expect(page.locator(".preview-file .notice.danger")).to_have_text(re.compile(r"^No column is [^-]*\.$"))

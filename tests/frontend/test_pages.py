@@ -1,6 +1,7 @@
 """What holds for every page. Who may open which is in tests/earmark/test_access.py."""
 
 import json
+import re
 
 import pytest
 
@@ -81,3 +82,10 @@ def test_markup_in_what_people_write_stays_text(team):
 )
 def test_a_page_of_an_empty_project_has_an_empty_state(team, section):
     assert "card empty" in team.lead.open(f"/projects/streams/{section}/").text
+
+
+def test_a_new_pool_is_offered_without_those_on_the_other_side(team):
+    team.ingest(recording("talk"))
+    team.queue("paragraphs", pool=["annotator"])
+    page = team.lead.open("/projects/streams/queues/new/?kind=chapters").text
+    assert re.findall(r'value="(\w+)" data-type="item" checked', page) == ["colleague"]

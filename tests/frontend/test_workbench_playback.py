@@ -108,7 +108,7 @@ def test_estimated_times_are_declared_and_never_lit(bench):
 
 @pytest.mark.parametrize(
     ("media", "says"),
-    [(None, "has no audio or video"), ("broken", "cannot be played"), ("short", "cannot be played")],
+    [(None, "has no audio or video"), ("broken", "cannot be played"), ("short", "ends before this clip")],
 )
 def test_a_clip_can_be_labelled_without_its_media(bench, media, says):
     page = bench.start(media=media)

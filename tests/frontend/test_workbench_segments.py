@@ -277,3 +277,15 @@ def test_a_long_recording_opens_where_the_work_stopped(cutting):
     other_device = cutting.open(cutting.browse_as(cutting.user))
     expect(other_device.locator(".cursor")).to_have_attribute("data-index", "2997")
     expect(other_device.locator(".cursor")).to_be_in_viewport()
+
+
+def test_a_phrase_that_is_being_typed_survives_a_reload_and_words_being_chosen_are_not_added(cutting):
+    page = cutting.begin()
+    cutting.press("j j x")
+    page.keyboard.type("aevening sky")
+    cutting.open(page)
+    cutting.expect_phrases(["evening sky"])
+    cutting.press("w End")
+    expect(page.get_by_role("combobox", name="Keyphrase")).not_to_have_value("")
+    cutting.open(page)
+    assert [each.get("keyphrases") for each in cutting.draft()] == [None, ["evening sky"]]

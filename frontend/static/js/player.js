@@ -38,6 +38,7 @@ export class Player extends EventTarget {
   #timeline = element("div", { class: "player-timeline" }, this.#marks, this.#playhead);
   #toggle = element("button", { type: "button", class: "button primary player-toggle" });
   #clock = element("span");
+  #fault = element("span");
   #speed = element(
     "select",
     { class: "player-speed", "aria-label": "Speed" },
@@ -135,7 +136,7 @@ export class Player extends EventTarget {
     const on = (/** @type {string} */ type, /** @type {() => void} */ listener) =>
       this.#media.addEventListener(type, listener, { signal });
     on("canplay", () => this.#setState("ready"));
-    on("error", () => this.#setState("broken"));
+    on("error", () => this.#break("The media cannot be played here."));
     on("play", () => this.#showState());
     on("pause", () => this.#showState());
     on("click", () => this.toggle());
@@ -144,13 +145,19 @@ export class Player extends EventTarget {
     on("loadedmetadata", () => {
       // A WebM or MP4 file may hold sound alone.
       this.element.classList.toggle("pictured", Reflect.get(this.#media, "videoWidth") > 0);
-      if (this.#media.duration * 1000 <= this.#span.start_ms) this.#setState("broken");
+      if (this.#media.duration * 1000 <= this.#span.start_ms) this.#break("The media ends before this clip.");
     });
     addEventListener("online", () => this.#reload(), { signal });
     this.state = "loading";
     this.#media.src = url;
     this.#media.currentTime = this.#span.start_ms / 1000;
     this.#applySpeed();
+  }
+
+  /** @param {string} why */
+  #break(why) {
+    this.#fault.textContent = why;
+    this.#setState("broken");
   }
 
   #reload() {
@@ -193,7 +200,7 @@ export class Player extends EventTarget {
         element("span", { class: "player-clock" }, this.#clock, ` / ${clock(this.#span.end_ms)}`),
         this.#speed,
       ),
-      element("p", { class: "player-fault notice warn" }, "The media cannot be played here.", retry),
+      element("p", { class: "player-fault notice warn" }, this.#fault, retry),
     );
   }
 

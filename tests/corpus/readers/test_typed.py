@@ -142,4 +142,4 @@ def test_a_readme_is_not_a_transcript(refusal):
         "Our corpus\n\nAuthor: Ana López\nContact: ana@example.org\n\n"
         + "These files were made in May.\n" * 5
     )
-    assert refusal(content)[1].endswith("give --format typed")
+    assert refusal(content)[1].endswith("with --format typed")

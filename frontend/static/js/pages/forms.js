@@ -112,7 +112,15 @@ function showError(form, error) {
 function showForCopying(secret, note) {
   const text = element("input", { readonly: "", value: secret, "aria-label": note, class: "secret" });
   const close = element("button", { class: "button primary" }, "Done");
-  const form = element("form", { method: "dialog", class: "stack" }, element("p", {}, note), text, close);
+  const copy = element("button", { class: "button", type: "button", "aria-live": "polite" }, "Copy");
+  // The clipboard needs HTTPS or this machine. The text is selected either way.
+  copy.hidden = !navigator.clipboard;
+  copy.onclick = async () => {
+    await navigator.clipboard.writeText(secret);
+    copy.textContent = "Copied";
+  };
+  const buttons = element("div", { class: "row" }, copy, close);
+  const form = element("form", { method: "dialog", class: "stack" }, element("p", {}, note), text, buttons);
   const dialog = document.body.appendChild(element("dialog", {}, form));
   dialog.onclose = () => dialog.remove();
   dialog.showModal();

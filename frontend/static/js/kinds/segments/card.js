@@ -40,12 +40,17 @@ export class Card {
       part("ranking", panel).lang =
       part("completions", panel).lang =
         assignment.recording.language;
-    this.#entry = new Entry(input, part("completions", panel), {
-      onInput: () => this.#try(),
-      onEnter: (phrase, reworded) => this.add(phrase, reworded),
-      onDone: () => transcript.focus(),
-      known: () => knownPhrases().filter((phrase) => !this.#segment.keyphrases.includes(phrase)),
-    });
+    this.#entry = new Entry(
+      input,
+      part("completions", panel),
+      {
+        onInput: () => this.#try(),
+        onEnter: (phrase, reworded) => this.add(phrase, reworded),
+        onDone: () => transcript.focus(),
+        known: () => knownPhrases().filter((phrase) => !this.#segment.keyphrases.includes(phrase)),
+      },
+      signal,
+    );
     this.#ranking = new Ranking(part("ranking", panel), {
       onChange: (keyphrases) => context.change(changed(context.draft(), this.#place, { keyphrases })),
       onEdit: (phrase) => this.#entry.reword(phrase),

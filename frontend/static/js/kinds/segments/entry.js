@@ -29,8 +29,9 @@ export class Entry {
    * @param {HTMLInputElement} input
    * @param {HTMLElement} list
    * @param {Listener} listener
+   * @param {AbortSignal} signal
    */
-  constructor(input, list, listener) {
+  constructor(input, list, listener, signal) {
     this.#input = input;
     this.#list = list;
     this.#listener = listener;
@@ -41,6 +42,11 @@ export class Entry {
     input.onkeydown = (event) => this.#press(event);
     // Clicking Submit or another segment must not lose what was typed. Switching windows leaves it be.
     input.onblur = () => void (document.activeElement === input || this.#enter(this.text));
+    // Leaving the page blurs nothing. Phones send only the second event.
+    for (const type of ["beforeunload", "pagehide"])
+      addEventListener(type, () => void (document.activeElement === input && this.#enter(this.text)), {
+        signal,
+      });
     list.onmousedown = (event) => event.preventDefault();
   }
 
