@@ -66,8 +66,9 @@ class Wav2Vec:
             reduction="none",
             zero_infinity=True,
         )
-        # Zero stands for a text that does not fit in the steps, so the longer one may not count.
-        return -(-losses[: 2 if losses[1] else 1]).logsumexp(0)
+        # A text that does not fit in the steps is given a loss of zero. A doubled letter takes one more.
+        space_fits = len(spaced) + int((spaced[1:] == spaced[:-1]).sum()) <= len(chances)
+        return -(-losses[: 2 if space_fits else 1]).logsumexp(0)
 
     def _inputs(self, clip: Samples) -> Any:
         padded = np.pad(clip, (0, max(FEWEST_SAMPLES - len(clip), 0)))

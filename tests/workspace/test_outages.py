@@ -7,7 +7,7 @@ import psycopg2
 import pytest
 from django.db import DatabaseError, connection
 
-from annotation.models import Label, Release
+from annotation.models import Release
 from annotation.releases import stored, write
 from tests.cast import recording, run_jobs
 from workspace.jobs.lifecycle import cancel_job
@@ -44,7 +44,7 @@ def test_a_submit_that_meets_a_full_disk_is_told_to_try_again(team, monkeypatch)
     assignment = team.annotator.claim(team.queue())
     team.annotator.raise_request_exception = False
     with monkeypatch.context() as disk:
-        disk.setattr(Label, "save", no_space)
+        disk.setattr("annotation.assignments.insert", no_space)
         assert team.annotator.submit(assignment, status=503) == {
             "detail": "The server's disk is full. Try again in a moment.",
             "code": "service_unavailable",

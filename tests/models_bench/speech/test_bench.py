@@ -61,7 +61,9 @@ def test_fine_tuning_learns_what_was_said_and_tells_what_it_left_out(release, ti
     assert tuned < 0.7 * raw
 
 
-@pytest.mark.parametrize(("heard", "right"), [("a b", True), ("a b ", True), ("ab ", False), ("a ba", False)])
+@pytest.mark.parametrize(
+    ("heard", "right"), [("a b", True), ("a b ", True), ("ab ", False), ("a ba", False), ("a a", False)]
+)
 def test_only_a_space_after_the_last_word_is_free(tiny, monkeypatch, heard, right):
     model = load_recogniser(tiny["wav2vec2"]["base_model"])
     sure = 30.0 * torch.eye(model.network.config.vocab_size)[model.letters(heard)]
