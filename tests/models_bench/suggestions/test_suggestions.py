@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.db.models import F
-from django.test.utils import CaptureQueriesContext
 
 from annotation.dashboard.suggestions import Observed, contrast
 from annotation.models import Assignment, Offer, Release, Suggestion
@@ -92,18 +91,27 @@ def test_it_follows_the_current_run_and_loses_no_task_that_was_passed_or_given_u
 def test_a_claim_by_doubt_reads_its_task_from_an_index(team, finished):
     queue = team.queue()
     suggest(team, queue, model=finished().pk, by_doubt=True)
-    with CaptureQueriesContext(connection) as queries:
+    by_place = []
+
+    def note(execute, sql, *rest):
+        if '"place" IS NOT NULL' in sql:
+            by_place.append((sql, rest[0]))
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         team.annotator.claim(queue)
-    by_place = [each["sql"] for each in queries if '"place" IS NOT NULL' in each["sql"]]
     assert len(by_place) == 3
     with connection.cursor() as cursor:
         explain = "EXPLAIN QUERY PLAN"
         if connection.vendor == "postgresql":
             # With so few rows, sorting them would be cheaper.
-            cursor.execute("SET LOCAL enable_sort = off")
+            cursor.execute("SET LOCAL enable_sort = off; SET LOCAL plan_cache_mode = force_generic_plan")
+            cursor.execute("DISCARD PLANS")
             explain = "EXPLAIN"
-        for sql in by_place:
-            cursor.execute(f"{explain} {sql}")
+        for sql, values in by_place:
+            cursor.execute(sql, values)
+            # On PostgreSQL, this is the statement that runs the kept plan.
+            cursor.execute(f"{explain} {connection.ops.last_executed_query(cursor, sql, values)}")
             plan = str(cursor.fetchall())
             assert "TEMP B-TREE" not in plan and "Sort" not in plan, plan  # noqa: PT018
             assert any(name in plan for name in ("furthest_place", "reopened_places", "placed_tasks")), plan
