@@ -81,6 +81,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 
 class Runs(Listing[Run]):
+    """The project's training runs."""
+
     queryset = Run.objects.select_related("job", "release").defer("release__manifest")
     serializer_class = RunSerializer
     filterset_fields = ["model", "level"]

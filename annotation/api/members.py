@@ -29,6 +29,8 @@ class NewMember(Struct):
 
 
 class Members(Listing[Membership]):
+    """The project's members and their roles, by name."""
+
     queryset = Membership.objects.select_related("user").order_by("user__username")
     serializer_class = MemberSerializer
 

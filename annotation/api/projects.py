@@ -43,6 +43,8 @@ class ProjectEndpoint(Endpoint):
 
 
 class Projects(ProjectEndpoint, Listing[Project]):
+    """The projects that you are a member of."""
+
     queryset = Project.objects.none()
     serializer_class = ProjectSerializer
 

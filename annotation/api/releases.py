@@ -29,6 +29,8 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
 
 
 class Releases(Listing[Release]):
+    """The project's releases."""
+
     queryset = Release.objects.select_related("job")
     serializer_class = ReleaseSerializer
 

@@ -42,6 +42,8 @@ class RoundSerializer(serializers.ModelSerializer[Round]):
 
 
 class Rules(Listing[RetrainingRule]):
+    """The project's rules for retraining, each with its current run."""
+
     queryset = standing_rules()
     serializer_class = RuleSerializer
     filterset_fields = ["task"]
@@ -57,6 +59,8 @@ class Rules(Listing[RetrainingRule]):
 
 
 class Rounds(Listing[Round]):
+    """A rule's rounds, with their scores."""
+
     queryset = Round.objects.all()
     serializer_class = RoundSerializer
 

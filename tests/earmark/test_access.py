@@ -310,6 +310,14 @@ def test_the_schema_is_valid_and_generates_without_warnings(db):
     assert served - described == {"GET /api/v1/schema/", "GET /api/v1/docs/"}
 
 
+def test_each_route_says_in_its_own_words_what_it_does():
+    paths = SchemaGenerator().get_schema(public=True)["paths"]
+    summaries = [operation["summary"] for methods in paths.values() for operation in methods.values()]
+    assert paths["/api/v1/projects/"]["post"]["summary"] == "Start a project, as its lead."
+    assert [each for each in summaries if not each or summaries.count(each) > 1] == []
+    assert "A paged list." not in summaries
+
+
 def test_describing_the_api_leaves_its_values_as_they_were():
     SchemaGenerator().get_schema(public=True)
     assert keyphrases.report([]).partial == {"1": None, "2": None, "3": None}

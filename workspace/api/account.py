@@ -34,6 +34,8 @@ class IssuedToken(Struct):
 
 
 class Tokens(Listing[Token]):
+    """Your API tokens, newest first."""
+
     queryset = Token.objects.order_by("-id")
     serializer_class = TokenSerializer
 

@@ -22,6 +22,8 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 
 class Jobs(Listing[Job]):
+    """The project's jobs."""
+
     queryset = Job.objects.all()
     serializer_class = JobSerializer
     filterset_fields = ["name", "status"]

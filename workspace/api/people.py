@@ -40,6 +40,8 @@ class Inviting(Endpoint):
 
 
 class Invitations(Inviting, Listing[Invitation]):
+    """The project's invitations, newest first."""
+
     queryset = Invitation.objects.select_related("made_by").order_by("-id")
     serializer_class = InvitationSerializer
 

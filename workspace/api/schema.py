@@ -1,5 +1,6 @@
 """Teaches the OpenAPI schema about Structs, tokens and the shape of errors."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -50,6 +51,10 @@ class Problem(msgspec.Struct):
 
 
 class AutoSchema(openapi.AutoSchema):
+    def get_summary(self) -> str:
+        """The description's first sentence, which the API's page shows beside the route."""
+        return " ".join(re.split(r"(?<=\.)\s", self.get_description(), maxsplit=1)[0].split())
+
     def _map_serializer_field(self, field: Any, direction: Direction, bypass_extensions: bool = False) -> Any:
         """A JSON column that can be null would be "one of anything and null", which null itself breaks."""
         schema = super()._map_serializer_field(field, direction, bypass_extensions)  # type: ignore[no-untyped-call]
