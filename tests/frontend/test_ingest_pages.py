@@ -115,7 +115,7 @@ def test_youtube_plays_behind_the_same_player(team, browse_as):
 
 def test_youtube_out_of_reach_is_said_like_any_broken_media(team, browse_as):
     page, _ = open_linked(team, browse_as, "https://youtu.be/aqz-KE-bpKQ", {})
-    expect(page.get_by_text("The media cannot be played here.")).to_be_visible()
+    expect(page.get_by_text("The media cannot be played.")).to_be_visible()
 
 
 def test_ingesting_before_the_preview_is_ready_leads_to_the_job(team, browse_as, tmp_path):

@@ -108,7 +108,11 @@ def test_estimated_times_are_declared_and_never_lit(bench):
 
 @pytest.mark.parametrize(
     ("media", "says"),
-    [(None, "has no audio or video"), ("broken", "cannot be played"), ("short", "ends before this clip")],
+    [
+        (None, "has no audio or video"),
+        ("broken", "cannot be played"),
+        ("short", "ends at 0:10, before this clip"),
+    ],
 )
 def test_a_clip_can_be_labelled_without_its_media(bench, media, says):
     page = bench.start(media=media)
@@ -133,3 +137,25 @@ def test_a_video_file_with_only_sound_shows_no_blank_screen(bench):
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     expect(page.locator("video")).to_be_attached()
     expect(page.locator("video")).to_be_hidden()
+
+
+def test_media_that_ends_inside_the_clip_says_where(bench):
+    page = bench.start(media="short")
+    expect(page.get_by_text("The media ends at 0:10.")).to_be_visible()
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+
+
+def test_media_is_not_blamed_for_a_lost_connection(bench):
+    page = bench.start(media="broken")
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_text("You are offline.")).to_be_visible()
+    page.context.set_offline(False)
+    expect(page.get_by_text("The media cannot be played.")).to_be_visible()
+
+
+def test_the_timeline_of_a_long_recording_shows_where_the_talk_is(cutting):
+    page = cutting.begin(lines=["Yes."] * 250 + ["This line has more words."] * 250)
+    heights = page.locator(".player-speech span").evaluate_all("bars => bars.map((bar) => bar.offsetHeight)")
+    assert len(heights) == 100
+    assert max(heights[:49]) < min(heights[51:])

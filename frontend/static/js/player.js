@@ -21,9 +21,14 @@ import { youTubeVideo } from "./youtube.js";
 const SPEEDS = [0.75, 1, 1.25, 1.5, 1.75, 2, 2.5];
 const SPEED_KEY = "earmark:speed";
 const JUMP_MS = 5000;
-// More than this many would be thinner than a pixel.
+// Many more would be thinner than a pixel, so the speech is then drawn in stretches.
 const MOST_BARS = 400;
+const STRETCHES = 100;
 const TALLEST_BAR_WORDS = 20;
+// A transcript often runs a little past its media.
+const SHORTFALL_MS = 5000;
+const UNPLAYABLE = "The media cannot be played. It may be damaged or out of reach.";
+const OFFLINE = "You are offline. The media loads when you are back.";
 
 export class Player extends EventTarget {
   /** @type {"absent" | "loading" | "ready" | "broken"} */
@@ -39,6 +44,7 @@ export class Player extends EventTarget {
   #toggle = element("button", { type: "button", class: "button primary player-toggle" });
   #clock = element("span");
   #fault = element("span");
+  #shortfall = element("p", { class: "player-shortfall hint" });
   #speed = element(
     "select",
     { class: "player-speed", "aria-label": "Speed" },
@@ -49,9 +55,8 @@ export class Player extends EventTarget {
   constructor({ media, start_ms, end_ms, utterances = [] }) {
     super();
     this.#span = { start_ms, end_ms };
-    if (utterances.length <= MOST_BARS) {
-      this.#timeline.prepend(element("div", { class: "player-speech" }, ...this.#bars(utterances)));
-    }
+    const speech = utterances.length <= MOST_BARS ? utterances : this.#stretches(utterances);
+    this.#timeline.prepend(element("div", { class: "player-speech" }, ...this.#bars(speech)));
     const type = media?.type ?? "audio";
     this.#media = type === "youtube" ? youTubeVideo() : element(type, { preload: "auto", playsinline: "" });
     this.element = element(
@@ -136,7 +141,7 @@ export class Player extends EventTarget {
     const on = (/** @type {string} */ type, /** @type {() => void} */ listener) =>
       this.#media.addEventListener(type, listener, { signal });
     on("canplay", () => this.#setState("ready"));
-    on("error", () => this.#break("The media cannot be played here."));
+    on("error", () => this.#break(navigator.onLine ? UNPLAYABLE : OFFLINE));
     on("play", () => this.#showState());
     on("pause", () => this.#showState());
     on("click", () => this.toggle());
@@ -145,7 +150,10 @@ export class Player extends EventTarget {
     on("loadedmetadata", () => {
       // A WebM or MP4 file may hold sound alone.
       this.element.classList.toggle("pictured", Reflect.get(this.#media, "videoWidth") > 0);
-      if (this.#media.duration * 1000 <= this.#span.start_ms) this.#break("The media ends before this clip.");
+      const endMs = this.#media.duration * 1000;
+      const ends = `The media ends at ${clock(endMs)}`;
+      if (endMs <= this.#span.start_ms) this.#break(`${ends}, before this clip.`);
+      else if (endMs + SHORTFALL_MS < this.#span.end_ms) this.#shortfall.textContent = `${ends}.`;
     });
     addEventListener("online", () => this.#reload(), { signal });
     this.state = "loading";
@@ -200,6 +208,7 @@ export class Player extends EventTarget {
         element("span", { class: "player-clock" }, this.#clock, ` / ${clock(this.#span.end_ms)}`),
         this.#speed,
       ),
+      this.#shortfall,
       element("p", { class: "player-fault notice warn" }, this.#fault, retry),
     );
   }
@@ -276,6 +285,24 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("time"));
     cancelAnimationFrame(this.#frame);
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#showTime());
+  }
+
+  /**
+   * @param {Span[]} utterances
+   * @returns {Span[]} Equal parts of the timeline, of which the one with the most words is the tallest.
+   */
+  #stretches(utterances) {
+    const words = Array(STRETCHES).fill(0);
+    for (const { start_ms, word_count = 1 } of utterances) {
+      words[Math.min(Math.floor((this.#percent(start_ms) * STRETCHES) / 100), STRETCHES - 1)] += word_count;
+    }
+    const { start_ms, end_ms } = this.#span;
+    const [length, most] = [(end_ms - start_ms) / STRETCHES, Math.max(...words, 1)];
+    return words.map((count, at) => ({
+      start_ms: start_ms + at * length,
+      end_ms: start_ms + (at + 1) * length,
+      word_count: (TALLEST_BAR_WORDS * count) / most,
+    }));
   }
 
   /** @param {Span[]} spans One with more words is taller. */
