@@ -93,3 +93,12 @@ def test_open_pages_follow_a_live_recording_to_its_end(team, browse_as):
     expect(page.locator(".skim-clip")).to_have_count(3)
     for each in (gallery, page):
         expect(each.locator(".skim-live")).to_be_hidden()
+
+
+def test_on_a_phone_the_navigation_is_one_row_with_the_current_page_in_view(team, talk, browse_as):
+    page = browse_as(team.lead.user, width=390, height=780)
+    page.goto("/projects/streams/skim/")
+    navigation = page.get_by_role("navigation", name="Main")
+    expect(navigation.get_by_role("link", name="Skim")).to_be_in_viewport(ratio=1)
+    assert navigation.bounding_box()["height"] < 80
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
