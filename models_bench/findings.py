@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+SPELLINGS = {"f1": "F1", "pk": "Pk", "m": "M", "chitchat": "chit-chat"}
+
 
 class Finding(NamedTuple):
     name: str
@@ -22,7 +24,7 @@ def finding_rows(findings: dict[str, Any]) -> list[Finding]:
 
 
 def _in_words(name: str) -> str:
-    words = [{"f1": "F1", "pk": "Pk", "m": "M"}.get(word, word) for word in name.split("_")]
+    words = [SPELLINGS.get(word, word) for word in name.split("_")]
     return " ".join([words[0][:1].upper() + words[0][1:], *words[1:]])
 
 

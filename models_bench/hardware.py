@@ -2,6 +2,8 @@
 
 import torch
 
+from workspace.wording import counted
+
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -16,5 +18,5 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def describe(device: torch.device, *, bfloat16: bool) -> str:
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
-    threads = "" if device.type == "cuda" else f", {torch.get_num_threads()} threads"
+    threads = "" if device.type == "cuda" else f", {counted(torch.get_num_threads(), 'thread')}"
     return f"{name}{threads}, {'bfloat16' if bfloat16 else 'float32'}"

@@ -142,14 +142,15 @@ BASELINES: dict[Task, dict[str, Baseline]] = {
 }
 BASELINE_NAMES = tuple(dict.fromkeys(name for baselines in BASELINES.values() for name in baselines))
 
+# The pages offer each task's first model by default.
 TRAINABLE = {
-    "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
     "ranker": Trainable(
         "summaries",
         f"{_SUMMARIZE}.ranker",
         "Earmark's own extractor, which learns from labels",
         needs=("lightgbm", "sklearn"),
     ),
+    "vqvae": Trainable("summaries", f"{_SUMMARIZE}.vqvae", "StreamHover's VQ-VAE, which needs no labels"),
     "quantized-transformer": Trainable(
         "summaries",
         f"{_SUMMARIZE}.quantized",

@@ -18,8 +18,6 @@ from workspace.access import Ability
 from workspace.errors import Refused
 
 ROUNDS_A_PAGE = 20
-# These learn from labels in minutes.
-PREFERRED = ("ranker", "keyphraser", "segmenter")
 
 
 class BoardQuery(Struct):
@@ -40,7 +38,7 @@ def retraining(request: InProject) -> HttpResponse:
     )
     measuring = latest_curve(current) if current else None
     curve = msgspec.convert(measuring.result, LearningCurve) if measuring and measuring.result else None
-    names = sorted((name for name, each in TRAINABLE.items() if each.task == board.task), key=_preference)
+    names = [name for name, each in TRAINABLE.items() if each.task == board.task]
     scorer = SCORINGS[board.task].scorer
     noun = scorer.noun if board.level is None else board.level.removesuffix("s")
     return show(
@@ -65,10 +63,6 @@ def retraining(request: InProject) -> HttpResponse:
         curve=curve,
         chart=curve and learning_chart(curve.figure, noun, [(at.labelled, at.score) for at in curve.points]),
     )
-
-
-def _preference(model: str) -> bool:
-    return model not in PREFERRED
 
 
 def _typed(setting: object) -> str:

@@ -143,6 +143,8 @@ def download_release(lead):
 
 def train(lead, settings):
     follow(lead, "Train and score")
+    expect(lead.locator("[name=model]")).to_have_value("ranker")
+    lead.locator("[name=model]").select_option("vqvae")
     lead.get_by_text("Seed and settings").click()
     lead.locator("[name=settings]").fill("\n".join(f"{name}={value}" for name, value in settings.items()))
     press(lead, "Train")

@@ -36,7 +36,7 @@ def test_settings_may_be_typed_as_text():
     ("model", "preset", "changes", "field", "cause"),
     [
         ("lead", "default", {}, "model", "needs no training"),
-        ("vae", "default", {}, "model", "no model named vae; choose from vqvae"),
+        ("vae", "default", {}, "model", "no model named vae; choose from ranker, vqvae"),
         ("vqvae", "huge", {}, "preset", "choose default or paper"),
         ("vqvae", "default", {"step": 1}, "settings", "no setting named step"),
         ("vqvae", "default", {"steps": -1}, "settings", ">= 0 for `steps`"),
