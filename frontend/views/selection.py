@@ -81,7 +81,7 @@ def _chart(histogram: Histogram, filters: Filters) -> dict[str, object]:
     return {
         "measure": histogram.measure,
         "title": DESCRIPTION_MEASURES[histogram.measure],
-        "median": f"{histogram.median:,.{0 if histogram.median > 20 else 2}f}",
+        "median": f"{round(histogram.median, 0 if histogram.median > 20 else 2):,g}",
         "middle": f"{bars * width / 2:,g}",
         "top": f"{bars * width:,g}",
         "bars": [
