@@ -42,6 +42,7 @@ GROUPS = [
         Link("settings", "Settings", "settings", Ability.MANAGE),
     ],
 ]
+OWN_QUEUES = Link("overview", "Your work", "home", Ability.BELONG)
 OWN_WORK = Link("own-work", "Your labels", "check", Ability.BELONG)
 INBOX = Link("inbox", "Inbox", "inbox", Ability.BELONG)
 OWN_EARNINGS = Link("own-earnings", "Your earnings", "wallet", Ability.BELONG)
@@ -57,5 +58,7 @@ def navigation(membership: Membership) -> list[list[Link]]:
     )
     if not labels:
         return groups
+    if not can(membership, Ability.READ):
+        groups = [[OWN_QUEUES]]
     unread = unread_count(membership.user_id, membership.project)
     return [*groups, [INBOX._replace(waiting=unread), OWN_WORK, OWN_EARNINGS]]

@@ -69,7 +69,7 @@ def ingest(
     if project.pk:
         keep_up(project)
     if waiting := [each.media_name for each in bare if each.media_name and not each.has_media]:
-        warnings.append(f"Media that the files name has not been given yet: {listed(waiting)}.")
+        warnings.append(f"The transcripts name media that is still to come: {listed(waiting)}.")
     return total(project.slug, sorted(reports, key=lambda report: batch.position(report.file)), warnings)
 
 

@@ -107,7 +107,7 @@ class Source:
         decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
         if decoded is None:
             raise Fault(
-                f"this is not text in UTF-8, UTF-16 or the old encoding of the language {self.language.code}."
+                f"this is not text in UTF-8, UTF-16 or the code page of its language, {self.language.code}."
                 " Save it as UTF-8, or give its language with --language"
             )
         return str(decoded)

@@ -9,6 +9,7 @@ from annotation.pools import workable_queues
 from annotation.progress import standings_of
 from frontend.views.page import InProject, paged, project_page, show
 from frontend.views.queues import with_progress
+from frontend.views.review import waiting_counts
 from workspace.access import Ability, can
 from workspace.models import Role
 
@@ -31,6 +32,7 @@ def overview(request: InProject) -> HttpResponse:
         ),
         labels=ranked_labels(project).count(),
         annotators=project.memberships.filter(role=Role.ANNOTATOR).count(),
+        waiting=waiting_counts(project) if can(request.membership, Ability.REVIEW) else {},
         queues=with_progress(project),
         releases=project.releases.filter(manifest__isnull=False).count(),
         runs=project.runs.count(),

@@ -16,16 +16,20 @@ from frontend.side_by_side import side_by_side
 from frontend.views.page import InProject, paged, project_page, query, show
 from workspace.access import Ability
 from workspace.errors import NotFound
+from workspace.models import Project
 
 RECENT = 15
 
 
-def _show_tab(request: InProject, name: str, **context: object) -> HttpResponse:
-    project = request.membership.project
-    counts = {
+def waiting_counts(project: Project) -> dict[str, int]:
+    return {
         "labels": reviews.backlog(project).count(),
         "questions": questions_in(project).filter(answered_at=None).count(),
     }
+
+
+def _show_tab(request: InProject, name: str, **context: object) -> HttpResponse:
+    counts = waiting_counts(request.membership.project)
     return show(request, name, "review", tab=name, counts=counts, **context)
 
 

@@ -89,3 +89,18 @@ def test_a_new_pool_is_offered_without_those_on_the_other_side(team):
     team.queue("paragraphs", pool=["annotator"])
     page = team.lead.open("/projects/streams/queues/new/?kind=chapters").text
     assert re.findall(r'value="(\w+)" data-type="item" checked', page) == ["colleague"]
+
+
+def test_the_overview_tells_those_who_review_that_a_label_waits(team):
+    team.ingest(recording("talk"))
+    queue = team.queue(review_share=1)
+    assert "Waiting for you" not in team.reviewer.open("/projects/streams/").text
+    team.annotator.submit(team.annotator.claim(queue), {"chitchat": True})
+    people = [team.lead, team.reviewer, team.researcher, team.annotator]
+    told = ["1 label to review" in person.open("/projects/streams/").text for person in people]
+    assert told == [True, True, False, False]
+
+
+def test_an_annotators_first_page_has_the_same_name_in_the_navigation(team):
+    page = team.annotator.open("/projects/streams/").text
+    assert re.findall(r'aria-current="page">.*</svg>(.*)</a>', page) == re.findall("<h1>(.*)</h1>", page)

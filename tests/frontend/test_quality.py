@@ -143,7 +143,8 @@ def test_a_question_is_answered_and_a_report_holds_the_task_until_the_lead_decid
     assert team.colleague.claim(queue) is None
 
     lead = browse_as(team.lead.user)
-    lead.goto(f"{HOME}review/questions/")
+    lead.goto(HOME)
+    lead.get_by_role("link", name="2 questions or reports").click()
     expect(lead.get_by_role("link", name="Talk, clip 0").first).to_have_attribute(
         "href", re.compile("#utterance-1$")
     )
@@ -183,3 +184,18 @@ def test_paragraphs_are_edited_in_review_and_adjudicated_side_by_side(team, brow
     expect(page.locator("thead .person")).to_have_text(["Reference", "annotator", "colleague"])
     phrases = [label.content["segments"][0]["keyphrases"] for label in ranked_labels(team.project)]
     assert phrases == [["line 2", "line 4"], ["line 1", "line 3"], ["line 2"]]
+
+
+def test_an_invitation_is_copied_or_the_page_says_that_it_was_not(team, browse_as):
+    page = browse_as(team.lead.user, permissions=["clipboard-read", "clipboard-write"])
+    page.goto(f"{HOME}people/")
+    page.get_by_label("Who to invite").fill("newcomer")
+    press(page, "Invite")
+    dialog = page.get_by_role("dialog")
+    press(dialog, "Copy")
+    expect(dialog).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == dialog.get_by_role("textbox").input_value()
+    page.context.clear_permissions()
+    page.context.grant_permissions([])
+    press(dialog, "Copied")
+    expect(dialog).to_contain_text("Could not copy")

@@ -1,4 +1,5 @@
 /** The Short level, and for the chosen item its Medium and Long items, its transcript and its sound. */
+import { copyOnClick } from "../copy.js";
 import { element, part } from "../dom.js";
 import { clock, counted } from "../format.js";
 import { Player } from "../player.js";
@@ -201,12 +202,7 @@ export function browse(browsing) {
   for (const level in NAMES) part(level).onkeydown = steer;
   part("listen").hidden = !player.playable;
   part("listen").onclick = () => excerpt.play(chosen.spans);
-  // The clipboard needs HTTPS or this machine. The address bar has the same link.
-  part("copy").hidden = !navigator.clipboard;
-  part("copy").onclick = async () => {
-    await navigator.clipboard.writeText(location.href);
-    part("copy").textContent = "Copied";
-  };
+  copyOnClick(part("copy"), () => location.href);
   search.oninput = find;
   transcript.addEventListener("view", lightUp);
   addEventListener("hashchange", followLink);

@@ -8,6 +8,7 @@
  * reply to show for copying, and `data-on-change` submits with no button.
  */
 import { ApiError, api, upload } from "../api.js";
+import { copyOnClick } from "../copy.js";
 import { element } from "../dom.js";
 import { formJson } from "./fields.js";
 import { refresh, withoutRefreshing } from "./regions.js";
@@ -112,13 +113,8 @@ function showError(form, error) {
 function showForCopying(secret, note) {
   const text = element("input", { readonly: "", value: secret, "aria-label": note, class: "secret" });
   const close = element("button", { class: "button primary" }, "Done");
-  const copy = element("button", { class: "button", type: "button", "aria-live": "polite" }, "Copy");
-  // The clipboard needs HTTPS or this machine. The text is selected either way.
-  copy.hidden = !navigator.clipboard;
-  copy.onclick = async () => {
-    await navigator.clipboard.writeText(secret);
-    copy.textContent = "Copied";
-  };
+  const copy = element("button", { class: "button", type: "button" }, "Copy");
+  copyOnClick(copy, () => secret);
   const buttons = element("div", { class: "row" }, copy, close);
   const form = element("form", { method: "dialog", class: "stack" }, element("p", {}, note), text, buttons);
   const dialog = document.body.appendChild(element("dialog", {}, form));
