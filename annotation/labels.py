@@ -1,5 +1,7 @@
 """Reading labels."""
 
+from collections.abc import Collection
+
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
@@ -9,10 +11,17 @@ from corpus.models import Recording
 from workspace.access import Ability, can
 from workspace.models import Membership, Project
 
+ACCEPTED = Q(status=LabelStatus.ACCEPTED) & ~Q(kind__in=JUDGING_KINDS)
+
 
 def ranked_labels(project: Project) -> QuerySet[Label]:
     """The accepted labels. The reference comes first: the adjudicated one, else the earliest."""
-    return dataset_labels(project).filter(status=LabelStatus.ACCEPTED)
+    return current_labels(project).filter(ACCEPTED)
+
+
+def ranked_labels_on(recordings: Collection[int]) -> QuerySet[Label]:
+    """Told the project as well, SQLite would read all of its labels to find these."""
+    return _current(recording__in=recordings).filter(ACCEPTED)
 
 
 def dataset_labels(project: Project) -> QuerySet[Label]:
@@ -22,7 +31,7 @@ def dataset_labels(project: Project) -> QuerySet[Label]:
 
 def current_labels(project: Project) -> QuerySet[Label]:
     """The latest revision of all real work, whatever review made of it."""
-    return _work(project).filter(current=True).order_by("-adjudicated", "first_stored_at", "id")
+    return _current(project=project)
 
 
 def independent_labels(project: Project) -> QuerySet[Label]:
@@ -41,14 +50,17 @@ def beside(label: Label) -> QuerySet[Label]:
     Judgements are only of its own task, since another queue's are of other summaries.
     """
     if label.assignment and label.kind in JUDGING_KINDS:
-        return current_labels(label.project).filter(assignment__task=label.assignment.task_id)
-    return current_labels(label.project).filter(
-        kind=label.kind, recording=label.recording_id, clip=label.clip_id
-    )
+        return _current(assignment__task=label.assignment.task_id)
+    return _current(kind=label.kind, recording=label.recording_id, clip=label.clip_id)
 
 
 def subject_of(title: str, clip: int | None) -> str:
     return title if clip is None else f"{title}, clip {clip}"
+
+
+def _current(**within: object) -> QuerySet[Label]:
+    labels = Label.objects.filter(purpose=Purpose.WORK, current=True, **within)
+    return labels.order_by("-adjudicated", "first_stored_at", "id")
 
 
 def _work(project: Project) -> QuerySet[Label]:

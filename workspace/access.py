@@ -7,6 +7,7 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
 from workspace.audit.trail import note
+from workspace.compiled import Compiled
 from workspace.errors import Forbidden, NotFound
 from workspace.models import Membership, Project, Role, User
 from workspace.wording import listed
@@ -33,13 +34,18 @@ def can(membership: Membership, ability: Ability) -> bool:
 
 
 def membership_in(user: User, slug: str, ability: Ability) -> Membership:
-    membership = Membership.objects.select_related("project").filter(user=user, project__slug=slug).first()
+    membership = _membership.first(user.pk, slug)
     if membership is None:
         raise NotFound("There is no such project.")
     if not can(membership, ability):
         raise Forbidden(f"This is for {listed(role + 's' for role in ability.value)} only.")
     note(membership.project)
     return membership
+
+
+@Compiled
+def _membership(user: int, slug: str) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, project__slug=slug).select_related("project")
 
 
 def project_for(user: User, slug: str, ability: Ability) -> Project:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, Q
 
-from annotation.labels import ranked_labels
+from annotation.labels import ranked_labels_on
 from annotation.models import Label, PredictedChapters, PredictedExtract, Previewer, PreviewPart
 from annotation.previews.shapes import ClipPreview, Preference, PreviewChapter, PreviewLine, Previews, Source
 from corpus.models import Clip, Recording, Stream
@@ -40,7 +40,7 @@ def previews_of(
     at_work = {each.part for each in previewers if each.job and each.job.status in UNFINISHED}
     extracts, chapters = _predicted(previewers, ids)
     if prefer != "run":
-        labels = ranked_labels(project).filter(recording__in=ids).defer("figures").reverse()
+        labels = ranked_labels_on(ids).defer("figures").reverse()
         chapters |= {each.recording_id: _labelled(each) for each in labels.filter(kind="chapters")}
         if prefer != "longest":
             extracts |= {each.clip_id or 0: _labelled(each) for each in labels.filter(kind="summary")}

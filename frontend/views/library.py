@@ -4,7 +4,7 @@ from django.db.models import Count
 from django.http import HttpResponse
 
 from annotation.ingest.uploads import waiting_uploads
-from annotation.labels import ranked_labels
+from annotation.labels import ranked_labels_on
 from corpus.library import LibraryFilter, library
 from corpus.media import playable
 from corpus.search import hits_in, needles
@@ -29,7 +29,7 @@ def recordings(request: InProject) -> HttpResponse:
     if not chosen.is_valid():
         raise Refused(f"The address has a wrong value for {next(iter(chosen.errors))}.")
     page = paged(request, chosen.qs, RESULTS_A_PAGE if search else ROWS_A_PAGE)
-    labels = ranked_labels(project).filter(recording__in=[recording.pk for recording in page]).order_by()
+    labels = ranked_labels_on([recording.pk for recording in page]).order_by()
     label_counts = dict(labels.values_list("recording").annotate(Count("id")))
     rows = []
     for recording in page:
