@@ -1,5 +1,7 @@
 """The `earmark` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -35,6 +37,8 @@ COMMANDS = (
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "earmark.settings")
+    # Otherwise Python takes every loaded class apart as it exits, which is a tenth of a short command.
+    atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())

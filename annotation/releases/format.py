@@ -1,7 +1,7 @@
 """The files of a release folder, and how to read them without a database. Times are seconds."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,9 +28,14 @@ class ReleasedUtterance(Struct, gc=False):
     word_count: int
     estimated: bool
 
-    @classmethod
-    def of(cls, u: Utterance) -> "ReleasedUtterance":
-        return cls(u.index, u.start_ms / 1000, u.end_ms / 1000, u.speaker, u.text, u.word_count, u.estimated)
+
+def released_utterances(utterances: Iterable[Utterance]) -> list[ReleasedUtterance]:
+    return [
+        ReleasedUtterance(
+            u.index, u.start_ms / 1000, u.end_ms / 1000, u.speaker, u.text, u.word_count, u.estimated
+        )
+        for u in utterances
+    ]
 
 
 class SummaryLabelRow(Struct):

@@ -160,7 +160,7 @@ def _read_recording(
     if options.replace_speakers:
         number_speakers(in_order(decoded))
     for (number, start_ms, duration_ms, _), inside in zip(clips, decoded, strict=True):
-        utterances = list(map(layout.ReleasedUtterance.of, inside))
+        utterances = layout.released_utterances(inside)
         releasing.utterances += utterances
         if number in selected:
             releasing.selected[number] = ReleasedClip(
@@ -196,5 +196,5 @@ def _recording_row(
         utterances=releasing.utterances,
         transcribed_by=recording.transcribed_by,
         recognised_by=heard.by,
-        recognised=list(map(layout.ReleasedUtterance.of, heard.utterances)),
+        recognised=layout.released_utterances(heard.utterances),
     )

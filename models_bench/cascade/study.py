@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from annotation.releases import format as released
-from annotation.releases.format import RecordingRow, ReleasedUtterance
+from annotation.releases.format import RecordingRow
 from corpus.recognition import Cutting, RecogniserName, Silence
 from corpus.transcript import SPLITS, Utterance
 from models_bench.cascade.results import (
@@ -161,7 +161,7 @@ class _Steps:
             replace(
                 row,
                 recognised_by=recogniser.name,
-                recognised=[ReleasedUtterance.of(each) for each in its if each.text],
+                recognised=released.released_utterances(each for each in its if each.text),
             )
             for row, its in zip(rows, heard, strict=True)
         )

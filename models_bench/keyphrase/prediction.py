@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from annotation.releases.format import ReleasedUtterance
+from annotation.releases.format import released_utterances
 from corpus.transcript import ChaptersAnnotation, ParagraphsAnnotation, Transcript
 from models_bench.keyphrase.baselines import USUAL_WORDS, cut_evenly
 from models_bench.keyphrase.passages import Passage, whole_recording
@@ -63,7 +63,7 @@ def _segment(
 
 
 def recording_of(transcript: Transcript) -> Recording:
-    utterances = list(map(ReleasedUtterance.of, transcript.utterances))
+    utterances = released_utterances(transcript.utterances)
     return Recording(id=transcript.id, language=transcript.language, utterances=utterances)
 
 
