@@ -21,7 +21,7 @@ from models_bench.speech.recogniser import model_files
 from models_bench.speech.released import NEEDS, sound_of, spoken_recordings
 from models_bench.speech.settings import Settings
 from models_bench.speech.sound import PER_MS, STORED, Sound, Unheard, levelled
-from models_bench.speech.wav2vec import Wav2Vec, load_wav2vec
+from models_bench.speech.wav2vec import Wav2Vec, least_steps, load_wav2vec
 from workspace.errors import Refused
 from workspace.progress import Progress
 
@@ -91,7 +91,7 @@ def _examples(
             "with estimated times": utterance.estimated,
             "with letters that the model lacks": not letters,
             "too long": fragment.length_ms > settings.longest_seconds * 1000,
-            "too short for their text": fragment.length_ms < STEP_MS * (len(letters) + 2),
+            "too short for their text": fragment.length_ms < STEP_MS * (least_steps(letters) + 2),
             "spoken over by another": utterance.index in overlapped,
         }
         if fault := next((why for why, holds in faults.items() if holds), None):

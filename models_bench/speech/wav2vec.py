@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ FEWEST_SAMPLES = 500
 """The convolutions need at least 400."""
 # The base model has no trained vector to mask with, and masks are drawn outside torch's seed.
 FOR_TUNING: dict[str, Any] = {"mask_time_prob": 0, "mask_feature_prob": 0}
+
+
+def least_steps(letters: Sequence[int]) -> int:
+    """In which CTC can write them: a doubled letter needs a blank between."""
+    return len(letters) + sum(one == other for one, other in pairwise(letters))
 
 
 @dataclass
@@ -66,8 +71,8 @@ class Wav2Vec:
             reduction="none",
             zero_infinity=True,
         )
-        # A text that does not fit in the steps is given a loss of zero. A doubled letter takes one more.
-        space_fits = len(spaced) + int((spaced[1:] == spaced[:-1]).sum()) <= len(chances)
+        # A text that does not fit in the steps is given a loss of zero.
+        space_fits = least_steps(spaced.tolist()) <= len(chances)
         return -(-losses[: 2 if space_fits else 1]).logsumexp(0)
 
     def _inputs(self, clip: Samples) -> Any:

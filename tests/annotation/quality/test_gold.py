@@ -3,7 +3,6 @@ import random
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -256,9 +255,16 @@ def test_closeness_is_symmetric_and_whole_for_the_answer_itself(one, other):
 def test_a_plain_queue_asks_nothing_of_the_tables_of_quality_control(team):
     team.ingest(recording("talk", clips=2))
     queue = team.queue()
-    with CaptureQueriesContext(connection) as captured:
+    statements = []
+
+    def note(execute, sql, *rest):
+        statements.append(sql)
+        return execute(sql, *rest)
+
+    # Not Django's log of queries, which on PostgreSQL gives only the name of a prepared one.
+    with connection.execute_wrapper(note):
         label_next(team.annotator, queue)
-    asked = json.dumps(captured.captured_queries)
+    asked = json.dumps(statements)
     tables = ["label", "gold", "admission", "review", "message", "question", "guidelinesread"]
     assert [name for name in tables if f'annotation_{name}\\"' in asked] == ["label"]
     assert 'FROM \\"annotation_label' not in asked

@@ -12,7 +12,7 @@ from models_bench.cascade.study import Study, run_study
 from models_bench.run_folder import read_run
 from models_bench.score import score
 from models_bench.speech.recogniser import load_recogniser
-from models_bench.speech.wav2vec import Wav2Vec
+from models_bench.speech.wav2vec import Wav2Vec, least_steps
 from models_bench.train import train
 from tests.cast import command, run_jobs
 from tests.models_bench.keyphrase.neural.tiny_models import build_tiny_generator
@@ -69,6 +69,16 @@ def test_only_a_space_after_the_last_word_is_free(tiny, monkeypatch, heard, righ
     sure = 30.0 * torch.eye(model.network.config.vocab_size)[model.letters(heard)]
     monkeypatch.setattr(model.network, "forward", lambda **_: SimpleNamespace(logits=sure[None]))
     assert (model.loss(SAMPLES, model.letters("a b")).item() < 0.01) == right
+
+
+@pytest.mark.parametrize("letters", [[1, 2], [1, 2, 1], [1, 1], [2, 1, 1, 1, 2, 2]])
+def test_the_least_steps_are_the_fewest_that_ctc_can_write_the_letters_in(letters):
+    def fits(steps):
+        chances = torch.zeros(steps, 3).log_softmax(1)
+        return torch.ctc_loss(chances[:, None], torch.tensor([letters]), [steps], [len(letters)]).isfinite()
+
+    assert fits(least_steps(letters))
+    assert not fits(least_steps(letters) - 1)
 
 
 def test_transcripts_made_elsewhere_are_scored(release, tmp_path):
