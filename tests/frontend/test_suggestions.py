@@ -26,6 +26,12 @@ def test_an_extract_is_accepted_or_dismissed_with_one_key(bench, browse_as):
 
     bar = bench.open(page).get_by_role("region", name="Suggestion")
     expect(bar).to_contain_text("2 marked utterances, 12 words")
+    for index in (1, 0):
+        page.keyboard.press("v")
+        row = page.locator(f'.suggested[data-index="{index}"]')
+        expect(page.get_by_role("listbox")).to_have_attribute(
+            "aria-activedescendant", row.get_attribute("id")
+        )
     bench.expect_work([], "")
     page.keyboard.press("y")
     bench.expect_work([0, 1], "")

@@ -60,7 +60,9 @@ export class SuggestionBar {
       { keys: ["E"], does: "Accept all", run: () => this.#accept(this.#open) },
       { keys: ["Z"], does: "Dismiss all", run: () => this.#settle(this.#open) },
     ];
+    const view = { keys: ["V"], does: "View", run: () => this.#view() };
     this.shortcuts = [
+      ...(pieces[0].rows.length ? [view] : []),
       { keys: ["Y"], does: "Accept", run: () => this.#accept(this.#current) },
       { keys: ["D"], does: "Dismiss", run: () => this.#settle(this.#current) },
       ...(pieces.length > 1 ? all : []),
@@ -128,12 +130,22 @@ export class SuggestionBar {
     this.#settled = new Set([...earlier, ...places]);
     this.show();
     const [next] = this.#current;
-    if (next === undefined || this.#pieces.length === 1) return;
-    const { transcript, player, assignment } = this.#context;
-    const [first] = this.#pieces[next].rows;
+    if (next !== undefined && this.#pieces.length > 1) this.#goTo(this.#pieces[next].rows[0]);
+  }
+
+  /** Goes round the marked rows, which may all be out of sight. */
+  #view() {
+    const rows = this.#current.flatMap((place) => this.#pieces[place].rows);
+    const { index } = this.#context.transcript.current;
+    if (rows.length) this.#goTo(rows.find((row) => row > index) ?? rows[0]);
+  }
+
+  /** @param {number} index */
+  #goTo(index) {
+    const { transcript, player } = this.#context;
+    transcript.reveal(index, { atTop: true });
     // Otherwise the playback would soon carry the cursor back.
-    player.seek(assignment.utterances[first].start_ms);
-    transcript.reveal(first, { atTop: true });
+    player.seek(transcript.current.start_ms);
   }
 
   #showBar() {
