@@ -177,13 +177,19 @@ def test_a_run_is_not_scored_on_a_transcript_that_it_saw(run, tmp_path, seed, ho
         score(str(run), release)
 
 
-def test_only_selected_clips_are_trained_on_and_p_stays_50_without_labels(tmp_path, tiny):
+@pytest.mark.parametrize(
+    ("codes", "prominent", "notes"),
+    [(64, 50, ["No validation clip is labelled, so P stays at 50."]), (8, 8, [])],
+)
+def test_only_selected_clips_are_trained_on_and_p_is_not_tuned_without_labels(
+    tmp_path, tiny, codes, prominent, notes
+):
     release = write_release(
         tmp_path / "release", [recording("talk", "train", babble(0, clips=3), selected=[1])]
     )
-    record = train("vqvae", release, tmp_path / "run", settings=tiny | {"steps": 0})
-    assert (record.findings["training_utterances"], record.findings["prominent_codes"]) == (12, 50)
-    assert record.notes == ["No validation clip is labelled, so P stays at the paper's 50."]
+    record = train("vqvae", release, tmp_path / "run", settings=tiny | {"steps": 0, "codes": codes})
+    assert (record.findings["training_utterances"], record.findings["prominent_codes"]) == (12, prominent)
+    assert record.notes == notes
 
 
 def test_an_empty_train_split_is_refused(tmp_path, tiny):

@@ -15,6 +15,7 @@ from models_bench.summarize.clips import Clip
 from models_bench.summarize.vqvae.codebook import CODEBOOK, EXPLORED_CLIPS, Codebook, explore_clip
 from models_bench.summarize.vqvae.examples import training_text, tuning_clips
 from models_bench.summarize.vqvae.selection import (
+    PAPER_CHOICES,
     PAPER_PROMINENT,
     CodeCounts,
     best_prominent,
@@ -37,8 +38,8 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
         settings.encoder, {clip.language for clip in text.clips + text.added_clips}
     ):
         notes.append(warning)
-    if not labelled and not settings.prominent:
-        notes.append(f"No validation clip is labelled, so P stays at the paper's {PAPER_PROMINENT}.")
+    if not labelled and not settings.prominent and settings.codes > PAPER_CHOICES[0]:
+        notes.append(f"No validation clip is labelled, so P stays at {_untuned(settings)}.")
     for note in notes:
         progress.log(note)
 
@@ -107,9 +108,13 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
     return record
 
 
+def _untuned(settings: Settings) -> int:
+    return min(settings.prominent or PAPER_PROMINENT, settings.codes)
+
+
 def _tune(clips: list[Clip], counts: list[CodeCounts], settings: Settings) -> dict[str, Any]:
     if not clips:
-        return {"prominent_codes": settings.prominent or PAPER_PROMINENT, "tuning_clips": 0}
+        return {"prominent_codes": _untuned(settings), "tuning_clips": 0}
     choices = prominent_choices(settings.codes, [settings.prominent] if settings.prominent else [])
     sweep = {prominent: f1.value or 0.0 for prominent, f1 in sweep_prominent(clips, counts, choices).items()}
     best = best_prominent(sweep)
