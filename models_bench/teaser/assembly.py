@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from models_bench.teaser.salience import Salience, Wording, grams_of
 
 DRAFT_WEIGHT = 0.15
-PAIR_WEIGHT = 1.5
+PAIR_WEIGHT = 10
 """Of ROUGE-2, beside ROUGE-1."""
-REPEAT_CHANCE = 0.7
+REPEAT_CHANCES = {"stop word": 0.7, "word": 0.2, "pair": 0.05}
+"""That a description has a gram again. It may say "the" five times, but seldom a full name twice."""
 BEAMS = 6
 MOST_SENTENCES = 5
 
@@ -32,9 +33,12 @@ def assemble(
 
     def expected_matches(gram: str, count: int) -> float:
         if (gram, count) not in matches:
-            drafted = sum(min(count, draft[gram]) for draft in in_drafts) / len(drafts)
-            salient = sum(chances[gram] * (REPEAT_CHANCE * chances[gram]) ** at for at in range(count))
-            weight = PAIR_WEIGHT if " " in gram else 1
+            kind = "pair" if " " in gram else "stop word" if wording.language.is_stop_word(gram) else "word"
+            credited = count if kind == "stop word" else 1
+            drafted = sum(min(credited, draft[gram]) for draft in in_drafts) / len(drafts)
+            again = REPEAT_CHANCES[kind] * chances[gram]
+            salient = sum(chances[gram] * again**at for at in range(count))
+            weight = PAIR_WEIGHT if kind == "pair" else 1
             matches[gram, count] = weight * (DRAFT_WEIGHT * drafted + (1 - DRAFT_WEIGHT) * salient)
         return matches[gram, count]
 

@@ -1,5 +1,8 @@
 """`teaser`, from a release to a scored run, on tiny models."""
 
+from collections import defaultdict
+from types import SimpleNamespace
+
 import msgspec
 import pytest
 import torch
@@ -8,9 +11,11 @@ import transformers
 from corpus.text.language import language
 from models_bench.predict import predict
 from models_bench.score import score
+from models_bench.teaser.assembly import assemble
 from models_bench.teaser.drafting import Decoder
 from models_bench.teaser.material import Material
 from models_bench.teaser.names import NameCheck, Vocabulary, whole_words, without_speaker
+from models_bench.teaser.salience import Wording
 from models_bench.teaser.scoring import load_writer
 from models_bench.teaser.settings import PRESETS
 from models_bench.teaser.talks import Talk, in_form
@@ -109,6 +114,17 @@ def test_the_title_and_quotations_are_the_talks_own_words(run):
     )
     [material] = load_writer(run).materials([talk], QUIET)
     assert material.sentences == ["\"So we 'need' the sky to be blue.\"", "Why paint?"]
+
+
+def test_a_name_earns_its_place_in_a_teaser_once():
+    sentences = ["Ann Lee paints clouds.", "Ann Lee waves.", "She mixes colours."]
+    chances = defaultdict(
+        float, {"ann": 1, "lee": 1, "ann lee": 1, "paints clouds": 0.5, "mixes colours": 0.3}
+    )
+    salience = SimpleNamespace(chances=lambda *_: chances, tallies=SimpleNamespace(description_words=8))
+    wording = Wording(Talk(id="talk", language="en", group="Ann Lee", utterances=[]))
+    drafts = [[each] for each in sentences]
+    assert assemble(drafts, sentences, wording, salience) == [sentences[0], sentences[2]]
 
 
 def test_the_recognised_form_needs_recognised_transcripts(release, tmp_path):
