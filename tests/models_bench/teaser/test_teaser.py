@@ -119,7 +119,7 @@ def test_the_title_and_quotations_are_the_talks_own_words(run):
 def test_a_name_earns_its_place_in_a_teaser_once():
     sentences = ["Ann Lee paints clouds.", "Ann Lee waves.", "She mixes colours."]
     chances = defaultdict(
-        float, {"ann": 1, "lee": 1, "ann lee": 1, "paints clouds": 0.5, "mixes colours": 0.3}
+        float, {"ann": 1, "lee": 1, "ann lee": 1, "paints clouds": 0.5, "mixes colours": 0.6}
     )
     salience = SimpleNamespace(chances=lambda *_: chances, tallies=SimpleNamespace(description_words=8))
     wording = Wording(Talk(id="talk", language="en", group="Ann Lee", utterances=[]))
