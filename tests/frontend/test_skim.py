@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from corpus.models import Recording
-from tests.cast import recording, silence, summary
+from tests.cast import recording, run_jobs, silence, summary
 from tests.feed import Feed
+from tests.models_bench.test_previews import CHOICE, runs  # noqa: F401
 
 # The card must be right by the time that the event has been handled, so the very next frame paints it.
 HOVER = """(track, share) => {
@@ -102,3 +103,13 @@ def test_on_a_phone_the_navigation_is_one_row_with_the_current_page_in_view(team
     expect(navigation.get_by_role("link", name="Skim")).to_be_in_viewport(ratio=1)
     assert navigation.bounding_box()["height"] < 80
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_an_open_gallery_takes_a_chosen_runs_extracts_as_they_come(team, runs, browse_as):  # noqa: F811
+    team.lead.call("patch", CHOICE, {"extracts": runs[0].pk})
+    page = browse_as(team.reviewer.user)
+    page.goto("/projects/streams/skim/")
+    page.get_by_role("slider", name="Preview of talk").press("ArrowRight")
+    expect(page.locator(".skim-preview")).to_contain_text("The longest utterances")
+    run_jobs()
+    expect(page.locator(".skim-preview")).to_contain_text(f"From {runs[0].name}", timeout=30_000)

@@ -12,10 +12,9 @@ for (const card of document.querySelectorAll("[data-recording]")) {
   const scrubber = new Scrubber(part("thumbnail", card), previews, `Preview of ${link.text}`, ({ number }) =>
     location.assign(`${link.href}#clip-${number}`),
   );
-  if (!previews.live) continue;
   follow(previews, (fresh) => {
     scrubber.update(fresh);
     part("length", card).textContent = clock(fresh.duration_ms);
-    part("live", card).hidden = !fresh.live;
+    if (previews.live) part("live", card).hidden = !fresh.live;
   });
 }
