@@ -11,7 +11,8 @@ from corpus.models import Recording
 from workspace.access import Ability, can
 from workspace.models import Membership, Project
 
-ACCEPTED = Q(status=LabelStatus.ACCEPTED) & ~Q(kind__in=JUDGING_KINDS)
+IN_DATASETS = ~Q(kind__in=JUDGING_KINDS)
+ACCEPTED = IN_DATASETS & Q(status=LabelStatus.ACCEPTED)
 
 
 def ranked_labels(project: Project) -> QuerySet[Label]:
@@ -26,7 +27,7 @@ def ranked_labels_on(recordings: Collection[int]) -> QuerySet[Label]:
 
 def dataset_labels(project: Project) -> QuerySet[Label]:
     """The current labels, less judgements of models' summaries."""
-    return current_labels(project).exclude(kind__in=JUDGING_KINDS)
+    return current_labels(project).filter(IN_DATASETS)
 
 
 def current_labels(project: Project) -> QuerySet[Label]:

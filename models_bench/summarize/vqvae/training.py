@@ -109,7 +109,7 @@ def train(plan: RunPlan, release: Path, folder: Path, progress: Progress) -> Run
 
 
 def _untuned(settings: Settings) -> int:
-    return min(settings.prominent or PAPER_PROMINENT, settings.codes)
+    return prominent_choices(settings.codes, [settings.prominent or PAPER_PROMINENT])[0]
 
 
 def _tune(clips: list[Clip], counts: list[CodeCounts], settings: Settings) -> dict[str, Any]:
