@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from annotation.labels import has_work
 from annotation.previews.previewers import keep_up
 from annotation.tasks import fill_queue
-from corpus.live import live_ids
+from corpus.liveness import live_ids
 from corpus.models import Clip
 from corpus.recordings import recut
 from corpus.text.language import language

@@ -14,7 +14,7 @@ from annotation.kinds.registry import KINDS
 from annotation.models import Queue, Task
 from annotation.sharing import share_tasks
 from annotation.suggestions.stored import refresh_suggestions
-from corpus.live import ended_only
+from corpus.liveness import ended_only
 from corpus.seeded import shuffled
 from corpus.selection import Filters, Selection, select
 from corpus.splits import place_recordings

@@ -14,9 +14,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from msgspec import Struct
 
-from corpus.media_types import media_type
+from corpus.media_types import WEB_ADDRESS, media_type
 from corpus.models import MediaKind, Recording
-from corpus.readers.names import WEB_ADDRESS
 from workspace.errors import Refused
 from workspace.files import files_are_shared, sync
 

@@ -1,6 +1,9 @@
-"""Which files are audio or video, by their names."""
+"""Which names are of audio or video files, and which are links."""
 
+import re
 from pathlib import PurePosixPath
+
+WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
 
 # The type that a file is served with comes from this list, never from the sender.
 MEDIA_TYPES = {

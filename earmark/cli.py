@@ -4,10 +4,9 @@ import atexit
 import gc
 import os
 import sys
-from importlib.metadata import version
 
-import django
-from django.core.management import execute_from_command_line, get_commands, load_command_class
+from earmark import __version__
+from earmark.loading import loading
 
 COMMANDS = (
     "demo",
@@ -43,20 +42,30 @@ def main() -> None:
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         print(_overview())
     elif arguments == ["--version"]:
-        print(version("earmark"))
-    elif not _is_command(arguments[0]):
-        sys.exit(f"There is no command {arguments[0]}; `earmark --help` lists them.")
+        print(__version__)
     else:
-        execute_from_command_line(["earmark", *arguments])
+        _run(arguments)
 
 
-def _is_command(name: str) -> bool:
+def _run(arguments: list[str]) -> None:
     """Django's own commands, such as `makemigrations`, work too."""
-    django.setup()
-    return name == "help" or name in get_commands()
+    name = arguments[0]
+    with loading():
+        import django
+        from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+        django.setup()
+        if name in get_commands():
+            load_command_class(get_commands()[name], name)
+        elif name != "help":
+            sys.exit(f"There is no command {name}; `earmark --help` lists them.")
+    execute_from_command_line(["earmark", *arguments])
 
 
 def _overview() -> str:
+    import django
+    from django.core.management import get_commands, load_command_class
+
     django.setup()
     apps = get_commands()
     lines = [f"  {name:<11}{load_command_class(apps[name], name).help}" for name in COMMANDS]

@@ -5,8 +5,11 @@ from pkgutil import resolve_name
 import django
 from django.conf import settings
 
-django.setup()
-for function, lane in settings.JOBS.values():
-    if lane == "data":
-        resolve_name(function)
-resolve_name("workspace.jobs.supervisor")
+from earmark.loading import loading
+
+with loading():
+    django.setup()
+    for function, lane in settings.JOBS.values():
+        if lane == "data":
+            resolve_name(function)
+    resolve_name("workspace.jobs.supervisor")

@@ -1,7 +1,6 @@
 """Runs the web server with a worker beside it."""
 
 import argparse
-import gc
 import logging
 import socket
 from collections.abc import Callable, Collection
@@ -16,6 +15,7 @@ from gunicorn.app.base import BaseApplication
 
 from earmark.balance import EvenWorker, web_processes
 from earmark.keeper import WorkerKeeper
+from earmark.loading import load_api_libraries, loading
 from workspace.errors import Refused
 from workspace.home import DEFAULT_PORT, remember_address
 
@@ -75,11 +75,12 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
 def _load() -> WSGIHandler:
     """Runs before the forks, so that the worker and the web processes share all that it imports."""
-    application = WSGIHandler()
-    get_resolver().resolve("/")
-    resolve_name(settings.CELERY_APP)
+    with loading():
+        load_api_libraries()
+        application = WSGIHandler()
+        get_resolver().resolve("/")
+        resolve_name(settings.CELERY_APP)
     connection.close()
-    gc.freeze()
     return application
 
 

@@ -5,16 +5,18 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from tqdm import tqdm
 
 from workspace.audit.operations import UNRECORDED
 from workspace.errors import Refused
 from workspace.home import prepare_database
 from workspace.progress import Progress
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
 NOT_FOR_THE_LOG = DJANGO_OPTIONS | {"json", "skip_checks"}
@@ -28,15 +30,20 @@ class TerminalProgress(Progress):
         self._bar: tqdm[Any] | None = None
 
     def advance(self, stage: str, done: float, total: float) -> None:
+        if not sys.stderr.isatty():
+            return
         if self._bar is None or stage != self._stage:
+            from tqdm import tqdm
+
             self.close()
             layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
             self._stage = stage
-            self._bar = tqdm(desc=stage, total=total, leave=False, disable=None, bar_format=layout)
+            self._bar = tqdm(desc=stage, total=total, leave=False, bar_format=layout)
         self._bar.update(done - self._bar.n)
 
     def log(self, line: str) -> None:
-        tqdm.write(line, file=sys.stderr)
+        write = print if self._bar is None else self._bar.write
+        write(line, file=sys.stderr)
 
     def close(self) -> None:
         if self._bar is not None:

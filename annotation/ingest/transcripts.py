@@ -14,7 +14,7 @@ from annotation.labels import has_work
 from annotation.project_settings import ProjectChanges
 from corpus import recordings
 from corpus.library import library
-from corpus.live import stream_of
+from corpus.liveness import stream_of
 from corpus.media import link_kind, name_media
 from corpus.models import Recording
 from corpus.readers import BadFile

@@ -14,7 +14,7 @@ from zipstream import ZipStream
 from annotation.models import Release
 from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts, withdraw
 from annotation.releases.write import ReleaseOptions, remove_parts, write_release
-from corpus.live import ended_only
+from corpus.liveness import ended_only
 from corpus.selection import require_clips, select
 from workspace.errors import Conflict, Refused
 from workspace.files import StoredFolder, files_are_shared

@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -23,6 +22,7 @@ from django.utils import timezone
 from annotation.models import Release
 from annotation.releases.format import MANIFEST as RELEASE_MANIFEST
 from corpus.models import Recording
+from earmark import __version__
 from earmark.backups.format import (
     APPS_LEFT_OUT,
     FORMAT_VERSION,
@@ -89,7 +89,7 @@ def _fill(archive: ZipFile, progress: Progress) -> Manifest:
     models = list(kept_models(apps))
     leaves = MigrationLoader(None).graph.leaf_nodes()
     migrations = {app: name for app, name in leaves if app not in APPS_LEFT_OUT}
-    manifest = Manifest(FORMAT_VERSION, version("earmark"), timezone.now(), migrations, {}, {}, [])
+    manifest = Manifest(FORMAT_VERSION, __version__, timezone.now(), migrations, {}, {}, [])
     # Files are copied afterwards, since an open snapshot keeps the database from clearing away old rows.
     with snapshot():
         erasures = _erasures()

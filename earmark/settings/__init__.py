@@ -2,8 +2,8 @@
 
 import gc
 import os
-from importlib.metadata import version
 
+from earmark import __version__
 from earmark.settings.jobs import *
 from earmark.settings.logs import *
 from earmark.settings.services import *
@@ -88,7 +88,7 @@ REST_FRAMEWORK = {
 
 SPECTACULAR_SETTINGS = {
     "TITLE": "Earmark",
-    "VERSION": version("earmark"),
+    "VERSION": __version__,
     "OAS_VERSION": "3.1.0",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SERVE_INCLUDE_SCHEMA": False,
