@@ -15,13 +15,13 @@ from django.db.models.functions import Concat
 from msgspec import Meta, Struct
 
 from corpus.details import DetailChanges, edit_details
+from corpus.liveness import stream_of
 from corpus.models import Clip, Recording, RecordingWords, Stream
 from corpus.readers.draft import DraftUtterance
 from corpus.readers.faults import MAX_HOURS, MAX_SECONDS, MAX_UTTERANCES, Fault
 from corpus.readers.finish import checked_language
 from corpus.readers.times import milliseconds, timed_utterances
 from corpus.recordings import build_clips, decode_utterances, matchable, prepare_recording, utterances_of
-from corpus.selection import Selection
 from corpus.text.language import language
 from corpus.transcript import Transcript, Utterance
 from workspace.errors import Conflict, Refused
@@ -76,20 +76,6 @@ def state_of(recording: Recording) -> StreamState:
         closed_until_ms=stream.closed_until_ms if stream else recording.duration_ms,
         duration_ms=recording.duration_ms,
     )
-
-
-def stream_of(recording: Recording) -> Stream | None:
-    return Stream.objects.filter(recording=recording).first()
-
-
-def live_ids(project: Project) -> set[int]:
-    return set(Stream.objects.filter(recording__project=project).values_list("pk", flat=True))
-
-
-def ended_only(project: Project, selection: Selection) -> Selection:
-    """For what takes recordings whole."""
-    live = live_ids(project)
-    return selection.without(live, "live", "Recordings that have ended") if live else selection
 
 
 @transaction.atomic
@@ -235,7 +221,8 @@ def _with_times(drafts: list[DraftUtterance], code: str) -> list[Utterance]:
 
 
 def _close(recording: Recording, utterances: list[Utterance]) -> list[Clip]:
-    clips = Clip.objects.bulk_create(build_clips(recording, utterances, recording.project.clip_seconds))
+    built = build_clips(utterances, recording.duration_ms, recording.project.clip_seconds)
+    clips = Clip.objects.bulk_create([Clip(recording=recording, **each._asdict()) for each in built])
     if clips:
         recording.utterance_count += len(utterances)
         recording.estimated_count += sum(each.estimated for each in utterances)

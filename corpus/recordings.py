@@ -11,6 +11,7 @@ import msgspec
 from corpus.models import Clip, RecognisedTranscript, Recording, RecordingWords
 from corpus.text.language import language
 from corpus.transcript import Transcript, Utterance, cut_into_clips
+from workspace.compiled import insert_copies
 from workspace.models import Project
 
 DETAILS = (
@@ -21,12 +22,25 @@ DETAILS = (
 decode_utterances = msgspec.json.Decoder(list[Utterance]).decode
 
 
+class NewClip(NamedTuple):
+    """A `Clip` that is yet to be stored. A model's instance takes ten times as long to make and to insert."""
+
+    number: int
+    start_ms: int
+    duration_ms: int
+    last_end_ms: int
+    word_count: int
+    utterance_count: int
+    speech_ms: int
+    utterances: bytes
+
+
 @dataclass
 class Prepared:
     """A transcript as unsaved rows, which take a fraction of the memory of its utterances."""
 
     recording: Recording
-    clips: list[Clip]
+    clips: list[NewClip]
     transcript_words: str
     recognised: RecognisedTranscript | None = None
 
@@ -38,13 +52,13 @@ class Recognised(NamedTuple):
 
 def matchable(text: str, code: str) -> str:
     """A keyword is in a text when its matchable form is inside the text's."""
-    return f" {' '.join(language(code).words(text))} "
+    return f" {language(code).joined_words(text)} "
 
 
 def prepare_recording(project: Project, transcript: Transcript) -> Prepared:
     utterances = transcript.utterances
     words = matchable(" ".join([utterance.text for utterance in utterances]), transcript.language)
-    content = msgspec.json.encode([transcript.language, transcript.duration_ms, utterances])
+    clips = build_clips(utterances, transcript.duration_ms, project.clip_seconds)
     recording = Recording(
         project=project,
         key=transcript.id,
@@ -60,13 +74,26 @@ def prepare_recording(project: Project, transcript: Transcript) -> Prepared:
         duration_ms=transcript.duration_ms,
         utterance_count=len(utterances),
         estimated_count=sum([utterance.estimated for utterance in utterances]),
-        digest=hashlib.sha256(content).hexdigest(),
+        digest=_digest(transcript, clips),
         fingerprint=hashlib.sha256(words.encode()).hexdigest(),
     )
-    prepared = Prepared(recording, build_clips(recording, utterances, project.clip_seconds), words)
+    prepared = Prepared(recording, clips, words)
     if transcript.recognised:
         prepared.recognised = recognised_row(recording, transcript.recognised_by, transcript.recognised)
     return prepared
+
+
+def _digest(transcript: Transcript, clips: list[NewClip]) -> str:
+    """It does not depend on the clips' length, though their JSON saves encoding the utterances again."""
+    starts = [utterance.start_ms for utterance in transcript.utterances]
+    in_clip_order = starts == sorted(starts)
+    listed = (
+        [msgspec.Raw(memoryview(clip.utterances)[1:-1]) for clip in clips]
+        if in_clip_order
+        else transcript.utterances
+    )
+    content = msgspec.json.encode([transcript.language, transcript.duration_ms, listed])
+    return hashlib.sha256(content).hexdigest()
 
 
 def recognised_row(recording: Recording, by: str, utterances: list[Utterance]) -> RecognisedTranscript:
@@ -89,14 +116,13 @@ def recognised_of(recording: Recording) -> Recognised:
     return Recognised(row.recognised_by, decode_utterances(row.utterances)) if row else Recognised("", [])
 
 
-def build_clips(recording: Recording, utterances: list[Utterance], clip_seconds: int) -> list[Clip]:
+def build_clips(utterances: list[Utterance], duration_ms: int, clip_seconds: int) -> list[NewClip]:
     length_ms = clip_seconds * 1000
     return [
-        Clip(
-            recording=recording,
+        NewClip(
             number=number,
             start_ms=number * length_ms,
-            duration_ms=min(length_ms, recording.duration_ms - number * length_ms),
+            duration_ms=min(length_ms, duration_ms - number * length_ms),
             last_end_ms=max([utterance.end_ms for utterance in inside]),
             word_count=sum([utterance.word_count for utterance in inside]),
             utterance_count=len(inside),
@@ -105,6 +131,11 @@ def build_clips(recording: Recording, utterances: list[Utterance], clip_seconds:
         )
         for number, inside in cut_into_clips(utterances, clip_seconds).items()
     ]
+
+
+def insert_clips(recordings: Iterable[tuple[Recording, list[NewClip]]]) -> None:
+    rows = [(recording.pk, *clip) for recording, clips in recordings for clip in clips]
+    insert_copies(Clip(), ("recording_id", *NewClip._fields), rows)
 
 
 def insert_recordings(prepared: list[Prepared]) -> None:
@@ -144,15 +175,14 @@ def replace_transcript(stored: Recording, prepared: Prepared) -> None:
     stored.save()
     Clip.objects.filter(recording=stored).only("id").delete()
     RecordingWords.objects.filter(recording=stored).delete()
-    for clip in prepared.clips:
-        clip.recording = stored
+
     _insert_text([Prepared(stored, prepared.clips, prepared.transcript_words)])
 
 
 def recut(recording: Recording, clip_seconds: int) -> None:
-    clips = build_clips(recording, utterances_of(recording), clip_seconds)
+    clips = build_clips(utterances_of(recording), recording.duration_ms, clip_seconds)
     Clip.objects.filter(recording=recording).only("id").delete()
-    Clip.objects.bulk_create(clips)
+    insert_clips([(recording, clips)])
 
 
 def utterances_of(recording: Recording) -> list[Utterance]:
@@ -178,7 +208,7 @@ def _detail_words(recording: Recording) -> dict[str, str]:
 
 
 def _insert_text(prepared: list[Prepared]) -> None:
-    Clip.objects.bulk_create([clip for each in prepared for clip in each.clips], batch_size=500)
+    insert_clips((each.recording, each.clips) for each in prepared)
     words = [
         RecordingWords(
             recording=each.recording, transcript=each.transcript_words, **_detail_words(each.recording)

@@ -130,7 +130,7 @@ def insert(row: Row) -> Row:
     values = [each.get_db_prep_save(each.pre_save(row, True), database) for each in fields]
     returns = database.features.can_return_columns_from_insert
     with database.cursor() as cursor:
-        cursor.execute(f"{start}{blanks} RETURNING id" if returns else f"{start}{blanks}", values)
+        cursor.execute(_repeated(f"{start}{blanks} RETURNING id" if returns else f"{start}{blanks}"), values)
         row.pk = cursor.fetchone()[0] if returns else cursor.lastrowid
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
@@ -145,8 +145,10 @@ def update(row: Model, *names: str) -> None:
         cursor.execute(sql, [*values, row.pk])
 
 
-def insert_copies(template: Model, columns: Sequence[str], rows: Sequence[tuple[int | None, ...]]) -> None:
-    """Stores `template` once for each row, which gives `columns` their values: ids, numbers or booleans.
+def insert_copies(
+    template: Model, columns: Sequence[str], rows: Sequence[tuple[int | bytes | None, ...]]
+) -> None:
+    """Stores `template` once for each row, which gives `columns` their values: numbers, booleans or bytes.
 
     `bulk_create` makes and prepares an object for each, and so holds the write lock several times as long.
     """
@@ -175,4 +177,12 @@ def _updating(model: type[Model], names: tuple[str, ...]) -> "tuple[list[Field[A
     table, quoted = model._meta, connection.ops.quote_name
     fields = [cast("Field[Any, Any]", table.get_field(name)) for name in names]
     changes = ", ".join(f"{quoted(str(each.column))} = %s" for each in fields)
-    return fields, f"UPDATE {quoted(table.db_table)} SET {changes} WHERE id = %s"
+    return fields, _repeated(f"UPDATE {quoted(table.db_table)} SET {changes} WHERE id = %s")
+
+
+@cache
+def _repeated(text: str) -> Repeated:
+    """For a statement all of whose parameters change."""
+    sql = Repeated(text)
+    sql.keyed = {at: at for at in range(text.count("%s"))}
+    return sql

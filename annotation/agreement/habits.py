@@ -29,12 +29,11 @@ def habits(picks: Collection[int], abstract: str, clip: Sequence[Utterance], lan
     first_lines = _are_first_lines(places, len(clip))
     if not (written := language.words(abstract)):
         return Habits(first_lines=first_lines)
-    spoken = set(_runs(language.words(" ".join([utterance.text for utterance in clip])), COPIED_RUN))
+    spoken = language.words(" ".join([utterance.text for utterance in clip]))
+    runs = list(_runs(written, COPIED_RUN))
+    shared = set(runs).intersection(_runs(spoken, COPIED_RUN))
     copied = {
-        place
-        for start, run in enumerate(_runs(written, COPIED_RUN))
-        if run in spoken
-        for place in range(start, start + COPIED_RUN)
+        place for start, run in enumerate(runs) if run in shared for place in range(start, start + COPIED_RUN)
     }
     hashes = {crc32(" ".join(run).encode()) for run in _runs(written, min(REUSED_RUN, len(written)))}
     return Habits(round(len(copied) / len(written), 2), tuple(sorted(hashes)[:KEPT_RUNS]), first_lines)

@@ -100,7 +100,14 @@ def _transcripts(source: Source) -> Iterator[Transcript]:
             draft.title = draft.title or draft.id
         with at_line(line):
             recut = reader.recut and not source.options.keep_cuts
-            transcript = finish(draft, source.language, line=line, fragments=reader.recut, recut=recut)
+            transcript = finish(
+                draft,
+                source.language,
+                line=line,
+                fragments=reader.recut,
+                recut=recut,
+                is_storable=reader.cleans,
+            )
         if transcript.id in lines:
             raise Fault(
                 f"the id “{shortened(transcript.id)}” is already used on line {lines[transcript.id]}", line

@@ -8,6 +8,7 @@ from corpus.readers.annotations import annotation_draft
 from corpus.readers.draft import Draft, DraftUtterance, DraftWord
 from corpus.readers.faults import Fault
 from corpus.readers.source import Source, json_values, shaped
+from corpus.readers.storable import JSON_NUL, storable
 from corpus.transcript import Transcript, Utterance
 
 DECODER = msgspec.json.Decoder(Draft, strict=False)
@@ -19,14 +20,16 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[tuple[int, Draft]]:
     if not source.first_line_fields:
-        yield from ((line, shaped(value, Draft, line)) for line, value in source.json)
+        yield from ((line, storable(shaped(value, Draft, line))) for line, value in source.json)
         return
     for line, content in source.byte_lines():
         try:
-            drafts = [DECODER.decode(content)]
+            draft = DECODER.decode(content)
         except (ValueError, RecursionError):
-            drafts = _read_slowly(content, line)
-        yield from ((line, draft) for draft in drafts)
+            yield from ((line, storable(each)) for each in _read_slowly(content, line))
+        else:
+            # This decoder refuses a lone surrogate.
+            yield line, storable(draft) if JSON_NUL in content else draft
 
 
 def _read_slowly(content: bytes, line: int) -> list[Draft]:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from corpus.media_types import WEB_ADDRESS
 from corpus.readers import table
 from corpus.readers.draft import Name, as_text
 from corpus.readers.faults import Fault, at_line, check_length, shortened
-from corpus.readers.finish import checked_language, checked_split, storable_text
+from corpus.readers.finish import checked_language, checked_split
 from corpus.readers.grid import Grid, check_width, headed_grids, named_columns
-from corpus.readers.names import WEB_ADDRESS, id_and_media, known_code, public_address
+from corpus.readers.names import id_and_media, known_code, public_address
 from corpus.readers.source import Source, shaped
+from corpus.readers.storable import storable_text
 from corpus.transcript import Split
 
 NAMES = {

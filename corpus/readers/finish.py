@@ -1,16 +1,13 @@
 """The step that every reader's draft goes through to become a checked, complete transcript."""
 
-import re
 from operator import attrgetter
-from typing import Any
 
-import msgspec
-
+from corpus.media_types import WEB_ADDRESS
 from corpus.readers.annotations import checked_annotations
 from corpus.readers.draft import Draft, as_text
 from corpus.readers.faults import MAX_HOURS, MAX_SECONDS, MAX_UTTERANCES, Fault, check_length, shortened
-from corpus.readers.names import WEB_ADDRESS
 from corpus.readers.sentences import as_cut, into_sentences
+from corpus.readers.storable import storable
 from corpus.readers.times import milliseconds, timed_utterances
 from corpus.text.language import Language, language
 from corpus.transcript import SPLITS, Split, Transcript
@@ -23,7 +20,6 @@ SPLIT_NAMES: dict[str, Split] = {split: split for split in SPLITS} | {
     "dev": "validation",
     "testing": "test",
 }
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def finish(
@@ -33,10 +29,11 @@ def finish(
     line: int | None,
     fragments: bool = False,
     recut: bool = False,
+    is_storable: bool = False,
 ) -> Transcript:
     """`fragments` are captions or the like, which no label points at. `recut` cuts them into sentences."""
     _check_count(max(len(draft.utterances or ()), len(draft.recognised or ())))
-    draft = _storable(draft)
+    draft = draft if is_storable else storable(draft)
     recording_id = check_length("id", as_text(draft.id))
     if not recording_id:
         raise Fault("the recording has no id")
@@ -85,31 +82,7 @@ def checked_language(code: str) -> Language:
         raise Fault(f"“{shortened(code)}” is not a language code such as en, es or ja") from None
 
 
-def storable_text(text: str) -> str:
-    return SURROGATE.sub("\ufffd", text.replace("\0", ""))
-
-
 def checked_split(name: str) -> Split | None:
     if name and name.lower() not in SPLIT_NAMES:
         raise Fault(f"the split “{shortened(name)}” is not train, validation or test")
     return SPLIT_NAMES.get(name.lower())
-
-
-def _storable(draft: Draft) -> Draft:
-    """PostgreSQL stores no NUL, and UTF-8 has no lone surrogate. Encoding finds both, in any field."""
-    try:
-        if b"\\u0000" not in msgspec.json.encode(draft):
-            return draft
-    except UnicodeEncodeError:
-        pass
-    return msgspec.convert(_cleaned(msgspec.to_builtins(draft)), Draft)
-
-
-def _cleaned(value: Any) -> Any:
-    if isinstance(value, str):
-        return storable_text(value)
-    if isinstance(value, list):
-        return [_cleaned(each) for each in value]
-    if isinstance(value, dict):
-        return {field: _cleaned(each) for field, each in value.items()}
-    return value

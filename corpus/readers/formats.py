@@ -35,6 +35,8 @@ class Reader(Struct, frozen=True):
     recut: bool = True
     """False where labels point at the source's own utterances."""
     describe: Callable[[Source, Inspection], None] | None = None
+    cleans: bool = False
+    """Whether its drafts are `storable` already."""
 
 
 # The first to recognise a file reads it. JSON formats look only at a bundle's first line, so it is never
@@ -57,7 +59,9 @@ JSON_READERS = {
     "label-studio": Reader(
         "Label Studio export", ".json", label_studio.recognises, label_studio.read, recut=False
     ),
-    "bundle": Reader("Recording bundle", ".jsonl .ndjson", bundle.recognises, bundle.read, recut=False),
+    "bundle": Reader(
+        "Recording bundle", ".jsonl .ndjson", bundle.recognises, bundle.read, recut=False, cleans=True
+    ),
 }
 TEXT_READERS = {
     "ttml": Reader("TTML", ".ttml .dfxp .xml", ttml.recognises, ttml.read),

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 from urllib.parse import parse_qsl, urlsplit
 
+from corpus.media_types import WEB_ADDRESS
 from corpus.text.language import Language, language
 from workspace.errors import Refused
 
@@ -13,7 +14,7 @@ FILE_NAME = re.compile(
     r"(?P<tag>\.[a-z]{2,3}(?:[-_]\w{2,8})?)??(?:\.(?!gz$)(?:[a-z]\w{1,5}|textgrid))(?:\.gz)?",
     re.IGNORECASE | re.DOTALL,
 )
-WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
+
 IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|//\[")
 PUBLIC_PARAMETERS = {"v", "id", "list", "p", "t"}
 

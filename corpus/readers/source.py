@@ -79,7 +79,7 @@ class Source:
                 _check_size("the unpacked file", size, MAX_FILE_BYTES)
                 _check_lines(number)
                 line = line.removeprefix(b"\xef\xbb\xbf")
-                if line.strip():
+                if line and not line.isspace():
                     yield number, line
 
     @cached_property

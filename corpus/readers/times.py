@@ -30,7 +30,7 @@ def end_at_next_start(turns: Sequence[DraftUtterance]) -> None:
 
 
 def timed_utterances(drafts: Sequence[DraftUtterance], language: Language) -> list[Utterance]:
-    count_words = language.count_words
+    counts = language.word_counts([draft.text for draft in drafts])
     utterances = []
     untimed = False
     # This loop is most of the time that a bundle takes, so the usual case makes no call that it can avoid.
@@ -45,11 +45,9 @@ def timed_utterances(drafts: Sequence[DraftUtterance], language: Language) -> li
             untimed = True
         if not isinstance(speaker, str):
             speaker = "" if speaker is None else as_text(speaker)
-        utterances.append(
-            Utterance(index, start, end, draft.text, count_words(draft.text), speaker, (), estimated)
-        )
+        utterances.append(Utterance(index, start, end, draft.text, counts[index], speaker, (), estimated))
     if untimed:
-        _fill(utterances, [utterance.word_count or 1 for utterance in utterances])
+        _fill(utterances, [count or 1 for count in counts])
     for utterance, draft in zip(utterances, drafts, strict=True):
         if draft.words:
             utterance.words = _timed_words(draft.words, utterance)

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 
 import Stemmer
@@ -36,6 +36,7 @@ class Language:
         self.code = code
         self.spaced = code not in UNSPACED
         """Whether it is written with spaces between words."""
+        self._counted: Callable[[str], list[str]] = str.split if self.spaced else self.words
         self._stemmer_lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -45,18 +46,21 @@ class Language:
         return language, (self.code,)
 
     def count_words(self, text: str) -> int:
-        return len(text.split() if self.spaced else self.words(text))
+        return len(self._counted(text))
+
+    def word_counts(self, texts: Iterable[str]) -> list[int]:
+        return list(map(len, map(self._counted, texts)))
 
     def words(self, text: str) -> list[str]:
         """Case-folded and without punctuation, which splits a word: "Anna's" is "anna" and "s"."""
-        if not text.isascii():
-            text = NON_ASCII.sub(lambda run: _fold(run[0]), unicodedata.normalize("NFKC", text))
-        text = text.encode().translate(ASCII_FOLDING).decode()
-        if self.spaced:
-            return text.split()
-        from icu4py.breakers import WordBreaker
+        return self._spread(text).split()
 
-        return " ".join(WordBreaker(text, self.code)).split()
+    def joined_words(self, text: str) -> str:
+        """`words` with a space between each two. It is several times quicker, since it makes no list."""
+        text = self._spread(text)
+        while "  " in text:
+            text = text.replace("  ", " ")
+        return text.strip()
 
     def stem(self, word: str) -> str:
         """The Snowball stem of one of `words`, or the word itself in a language that has no stemmer."""
@@ -100,6 +104,17 @@ class Language:
             f" {piece}" if at and (kept[at - 1][-1] + piece[0]).isascii() else piece
             for at, piece in enumerate(kept)
         )
+
+    def _spread(self, text: str) -> str:
+        """Its words, and nothing else but one or more plain spaces between them."""
+        if not text.isascii():
+            text = NON_ASCII.sub(lambda run: _fold(run[0]), unicodedata.normalize("NFKC", text))
+        text = text.encode().translate(ASCII_FOLDING).decode()
+        if self.spaced:
+            return text
+        from icu4py.breakers import WordBreaker
+
+        return " ".join(WordBreaker(text, self.code))
 
     @cached_property
     def _stemmer(self) -> "Stemmer.Stemmer | None":

@@ -140,6 +140,17 @@ def test_a_new_clip_length_cuts_the_recordings_and_their_queues_again(team):
     assert team.lead.call("get", f"queues/{queue.pk}/")["progress"]["tasks"] == 5
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["in the order of its times", "in another order"])
+def test_a_transcript_is_known_again_after_a_new_clip_length(team, step):
+    talk = recording("talk", clips=2)
+    talk["utterances"] = talk["utterances"][::step]
+    team.ingest(talk)
+    team.lead.call("patch", "projects/streams/", {"clip_seconds": 70}, 202)
+    run_jobs()
+    team.project.refresh_from_db()
+    assert team.ingest(talk).files[0].unchanged == 1
+
+
 @pytest.mark.parametrize(
     "uploads",
     [

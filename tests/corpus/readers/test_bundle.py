@@ -76,6 +76,8 @@ def test_layouts(read, write, second_line):
 def test_what_a_database_cannot_store_is_cleaned(read):
     [transcript] = read(recording(title="a\0b", utterances=[{"text": "x\ud800 \\u0000"}]))
     assert (transcript.title, transcript.utterances[0].text) == ("ab", "x\ufffd \\u0000")
+    [transcript] = read(recording(utterances=[{"text": "only\0 a NUL"}]))
+    assert transcript.utterances[0].text == "only a NUL"
 
 
 @pytest.mark.parametrize(("url", "kept"), [("https://example.org/a", True), ("javascript:alert(1)", False)])

@@ -56,6 +56,11 @@ def test_ascii_words_do_not_depend_on_the_rest_of_the_text(text):
     assert language("en").words(f"{text} é") == [*language("en").words(text), "é"]
 
 
+@given(st.text() | st.text(" \t\n\x1c\x85\xa0\u2003\u3000.a絵é"), st.sampled_from(["en", "ja"]))
+def test_joined_words_are_the_words(text, code):
+    assert language(code).joined_words(text) == " ".join(language(code).words(text))
+
+
 def test_stems():
     stems = [
         language(code).stem(word) for code, word in [("en", "painting"), ("es", "pintando"), ("ja", "絵")]
