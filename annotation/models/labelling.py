@@ -5,6 +5,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from corpus.models import Clip, Recording
+from workspace.json_field import QuickJSONField
 from workspace.models import Project, User
 
 
@@ -12,8 +13,8 @@ class Queue(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="queues")
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=30)
-    filters = models.JSONField()
-    rules = models.JSONField()
+    filters = QuickJSONField()
+    rules = QuickJSONField()
     overlap = models.PositiveIntegerField(null=True)
     """None is everyone in the pool."""
     sample = models.FloatField()
@@ -27,7 +28,7 @@ class Queue(models.Model):
     """For a kind that follows another: whether the people of that kind's queues stay out of this one."""
     beside_judges = models.BooleanField(default=False)
     """Its project has had a judging queue, so some people may have to be kept out of this one."""
-    shared_among = models.JSONField(default=list)
+    shared_among = QuickJSONField(default=list)
     """The pool's ids when whole recordings were last shared out."""
     paused = models.BooleanField(default=False)
     guideline_version = models.PositiveIntegerField(default=0)
@@ -165,7 +166,7 @@ class Assignment(models.Model):
     """Its author has been told what a reviewer thinks of it."""
     claimed_at = models.DateTimeField(default=timezone.now)
     lease_until = models.DateTimeField()
-    draft = models.JSONField(null=True)
+    draft = QuickJSONField(null=True)
     draft_version = models.PositiveIntegerField(default=0)
     active_ms = models.BigIntegerField(default=0)
     reported_ms = models.BigIntegerField(default=0)
@@ -214,8 +215,8 @@ class Label(models.Model):
     adjudicated = models.BooleanField(default=False)
     score = models.FloatField(null=True)
     """From 0 to 1 against the known answer, where the purpose is not work."""
-    content = models.JSONField()
-    figures = models.JSONField()
+    content = QuickJSONField()
+    figures = QuickJSONField()
     """What agreement and statistics need, measured once so that they never read the transcripts."""
     first_stored_at = models.DateTimeField()
     """When its first revision arrived. Labels rank by this, so a correction keeps its place."""
@@ -224,7 +225,7 @@ class Label(models.Model):
     guideline_version = models.PositiveIntegerField(null=True)
     suggestion_shown = models.BooleanField(default=False)
     model_made = models.BooleanField(default=False)
-    imported_basis = models.JSONField(null=True)
+    imported_basis = QuickJSONField(null=True)
     """The content of the label that it was made on, where it has no task to say so."""
 
     class Meta:
@@ -243,7 +244,7 @@ class RecordingAbstract(models.Model):
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="abstracts")
     annotator = models.CharField(max_length=200)
-    sentences = models.JSONField()
+    sentences = QuickJSONField()
 
     class Meta:
         constraints = [

@@ -44,8 +44,10 @@ class Description:
         clips = {getattr(row, "clip", None) for row in rows}
         self._labels[kind] += [(key, label) for label in labels if label.clip in clips]
 
-    def files(self, manifest: Manifest, row_shapes: Mapping[str, type[Struct]]) -> dict[str, bytes]:
-        sources, works = self._sources, list(self._works())
+    def files(
+        self, manifest: Manifest, row_shapes: Mapping[str, type[Struct]], works: list[Work]
+    ) -> dict[str, bytes]:
+        sources = self._sources
         languages = sorted({source.language for source in sources})
         licences = sorted({source.licence for source in sources} - {""})
         return {
@@ -53,7 +55,7 @@ class Description:
             CROISSANT: croissant(manifest, row_shapes, description_of(sources, works), languages, licences),
         }
 
-    def _works(self) -> Iterator[Work]:
+    def works(self) -> Iterator[Work]:
         texts = Guidelines.objects.filter(queue__project=self._project).order_by("id")
         clips = Clip.objects.filter(recording__project=self._project).values_list("id", *ClipFacts._fields)
         for kind in DATASET_KINDS.values():

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 CARD = "README.md"
 CROISSANT = "croissant.json"
+RECORDINGS = "recordings"
 
 Row = TypeVar("Row")
 
@@ -252,7 +253,7 @@ class _Named(Struct):
 
 
 def holds_recording(release: Path, key: str) -> bool:
-    return any(row.id == key for split in SPLITS for row in read_table(release, "recordings", split, _Named))
+    return any(row.id == key for split in SPLITS for row in read_table(release, RECORDINGS, split, _Named))
 
 
 def withdraw(release: Path, reason: str) -> None:

@@ -1,90 +1,96 @@
-"""Writes each table as JSON Lines and as Parquet, a block of rows at a time."""
+"""Writes each table as JSON Lines and as Parquet, a block of recordings at a time."""
 
 import hashlib
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-import msgspec
 import pyarrow as pa
-import pyarrow.json
 import pyarrow.parquet
 from msgspec import Struct
 
-from annotation.releases.columns import Column, columns_of
-from annotation.releases.format import ReleasedFile, listing_of, parquet_file, table_file
+from annotation.releases.blocks import MEMORY, Block, arrow_schema
+from annotation.releases.format import RecordingRow, ReleasedFile, listing_of, parquet_file, table_file
 from corpus.transcript import SPLITS, Split
 
-BLOCK_BYTES = 2 * 1024 * 1024
-"""Of JSON. Each block becomes one row group."""
-MOST_BLOCKS_WAITING = 2
-LONGEST_ROW_FOR_ARROW = 900_000
-"""In bytes. Arrow 27 cannot parse a row of about a megabyte, such as a very long recording's."""
-ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-
-# Arrow's own allocator would keep some 80 MB that it no longer needs.
-MEMORY = pa.system_memory_pool()
-
-_encode_into = msgspec.json.Encoder().encode_into
+BLOCK_BYTES = 4 * 1024 * 1024
+"""Of JSON, in all tables. Each block becomes one row group of each."""
+MOST_BLOCKS_WAITING = 3
 
 
 class Tables(ExitStack):
-    """Rows are encoded here, while a second thread hashes, converts and writes, which need no GIL."""
+    """Rows are encoded here. Other threads do the rest, which needs no GIL: each keeps the blocks' order."""
 
     def __init__(self, folder: Path, row_shapes: Mapping[str, type[Struct]]) -> None:
         super().__init__()
-        self._splits = {
+        self._schemas = {table: arrow_schema(shape) for table, shape in row_shapes.items()}
+        self._blocks = {split: Block() for split in SPLITS}
+        self._files = {
             (table, split): _SplitFiles(folder, table, split, schema, self)
-            for table, schema in ((table, arrow_schema(shape)) for table, shape in row_shapes.items())
+            for table, schema in self._schemas.items()
             for split in SPLITS
         }
-        # Entered last, so that it has finished before the files close.
-        self._thread = self.enter_context(ThreadPoolExecutor(1))
-        self._waiting: deque[Future[None]] = deque()
+        # Entered last, so that they have finished before the files close.
+        self._lines, self._converter, self._parquet = (
+            self.enter_context(ThreadPoolExecutor(1)) for _ in range(3)
+        )
+        self._waiting: deque[tuple[Future[None], ...]] = deque()
 
-    def add(self, table: str, split: Split, rows: Iterable[Struct]) -> None:
-        files = self._splits[table, split]
-        for row in rows:
-            _encode_into(row, files.block, -1)
-            files.block += b"\n"
-            files.rows += 1
-            if len(files.block) >= BLOCK_BYTES:
-                self._hand_over(files)
+    def add(self, recording: RecordingRow, labelled: Mapping[str, Sequence[Any]]) -> None:
+        """`labelled` has the recording's rows in the other tables."""
+        block = self._blocks[recording.split]
+        block.add(recording, labelled)
+        if block.size >= BLOCK_BYTES:
+            self._hand_over(recording.split)
+            self._wait_until(MOST_BLOCKS_WAITING)
+
+    def start_finishing(self) -> None:
+        for split, block in self._blocks.items():
+            if block.size:
+                self._hand_over(split)
 
     def finish(self) -> dict[str, ReleasedFile]:
-        for files in self._splits.values():
-            if files.block:
-                self._hand_over(files)
+        self.start_finishing()
         self._wait_until(0)
-        return {name: listing for files in self._splits.values() for name, listing in files.finish().items()}
+        return {name: listing for files in self._files.values() for name, listing in files.finish().items()}
 
-    def _hand_over(self, files: "_SplitFiles") -> None:
-        self._waiting.append(self._thread.submit(files.write, files.block))
-        files.block = bytearray()
-        self._wait_until(MOST_BLOCKS_WAITING)
+    def _hand_over(self, split: Split) -> None:
+        block, self._blocks[split] = self._blocks[split], Block()
+        converted = self._converter.submit(block.as_tables, self._schemas)
+
+        def write_lines() -> None:
+            for table, lines in block.lines.items():
+                self._files[table, split].write_lines(lines)
+
+        def write_parquet() -> None:
+            for table, rows in converted.result().items():
+                self._files[table, split].write_parquet(rows)
+
+        self._waiting.append((self._lines.submit(write_lines), self._parquet.submit(write_parquet)))
 
     def _wait_until(self, blocks: int) -> None:
         while len(self._waiting) > blocks:
-            self._waiting.popleft().result()
+            for writing in self._waiting.popleft():
+                writing.result()
 
 
 class _SplitFiles:
     def __init__(self, folder: Path, table: str, split: Split, schema: pa.Schema, stack: ExitStack) -> None:
-        self.block, self.rows = bytearray(), 0
-        self._folder, self._hash = folder, hashlib.sha256()
+        self._folder, self._hash, self._rows = folder, hashlib.sha256(), 0
         self._names = table_file(table, split), parquet_file(table, split)
         for name in self._names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        self._lines, parquet = (stack.enter_context((folder / name).open("wb")) for name in self._names)
-        self._parquet_file = parquet
+        self._lines = stack.enter_context((folder / self._names[0]).open("wb"))
+        # Arrow's own file, since each write to one of Python's would wait for the GIL.
+        self._parquet_file = stack.enter_context(pa.OSFile(str(folder / self._names[1]), "wb"))
         self._parquet = stack.enter_context(
             pyarrow.parquet.ParquetWriter(
-                parquet,
+                self._parquet_file,
                 schema,
                 compression="snappy",
                 use_dictionary=False,
@@ -92,30 +98,22 @@ class _SplitFiles:
                 memory_pool=MEMORY,
             )
         )
-        self._parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
 
-    def write(self, block: bytearray) -> None:
-        self._lines.write(block)
-        _start_writing_back(self._lines, len(block))
-        self._hash.update(block)
-        self._parquet.write_table(self._as_table(block))
+    def write_lines(self, lines: bytearray) -> None:
+        self._lines.write(lines)
+        _start_writing_back(self._lines, len(lines))
+        self._hash.update(lines)
 
-    def _as_table(self, block: bytearray) -> pa.Table:
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
-        try:
-            return pyarrow.json.read_json(pa.BufferReader(block), whole, self._parsing, MEMORY)
-        except pa.ArrowInvalid:
-            if max(map(len, block.splitlines())) < LONGEST_ROW_FOR_ARROW:
-                raise
-        rows = msgspec.json.Decoder().decode_lines(block)
-        return pa.Table.from_pylist(rows, self._parsing.explicit_schema)
+    def write_parquet(self, rows: pa.Table) -> None:
+        self._parquet.write_table(rows)
+        self._rows += len(rows)
 
     def finish(self) -> dict[str, ReleasedFile]:
         self._parquet.close()
         self._parquet_file.close()
         lines, parquet = self._names
         return {
-            lines: ReleasedFile(self._hash.hexdigest(), self._lines.tell(), self.rows),
+            lines: ReleasedFile(self._hash.hexdigest(), self._lines.tell(), self._rows),
             parquet: listing_of(self._folder / parquet),
         }
 
@@ -125,13 +123,3 @@ def _start_writing_back(file: BinaryIO, last_bytes: int) -> None:
     if sys.platform == "linux":
         # Linux starts to write the pages out, and keeps them cached since they are not yet clean.
         os.posix_fadvise(file.fileno(), file.tell() - last_bytes, last_bytes, os.POSIX_FADV_DONTNEED)
-
-
-def arrow_schema(row_shape: type[Struct]) -> pa.Schema:
-    return pa.schema(map(_arrow_field, columns_of(row_shape)))
-
-
-def _arrow_field(column: Column) -> pa.Field:
-    holds = column.holds
-    one = pa.struct(map(_arrow_field, holds)) if isinstance(holds, tuple) else ARROW_TYPES[holds]
-    return pa.field(column.name, pa.list_(one) if column.repeated else one)

@@ -16,7 +16,7 @@ from annotation.releases import format as layout
 from annotation.releases.accepted import accepted_work, unaccepted_labels
 from annotation.releases.description import Description
 from annotation.releases.media import MediaCopies
-from corpus.live import ended_only
+from corpus.liveness import ended_only
 from corpus.models import Clip, Recording
 from corpus.recordings import Recognised, decode_utterances, in_order, recognised_of
 from corpus.selection import Filters, Selection, require_clips, select
@@ -28,9 +28,8 @@ from workspace.models import Project
 from workspace.progress import QUIET, Progress
 from workspace.shapes import plain
 
-RECORDINGS = "recordings"
 RECORDINGS_A_QUERY = 10
-ROW_SHAPES = {RECORDINGS: layout.RecordingRow} | {
+ROW_SHAPES = {layout.RECORDINGS: layout.RecordingRow} | {
     kind.table: kind.row_shape for kind in DATASET_KINDS.values()
 }
 
@@ -108,17 +107,21 @@ def _write_folder(
             progress.advance("Writing the release", done, len(recordings))
             split = splits[recording.pk]
             releasing = _read_recording(recording, clips, selected[recording.pk], options, left_out)
+            labelled = {}
             for kind in kinds:
-                rows = list(kind.release_rows(releasing, labels[recording.pk, kind.name]))
-                tables.add(kind.table, split, rows)
-                description.add_labels(kind.name, recording.key, labels[recording.pk, kind.name], rows)
+                its_labels = labels[recording.pk, kind.name]
+                labelled[kind.table] = list(kind.release_rows(releasing, its_labels))
+                description.add_labels(kind.name, recording.key, its_labels, labelled[kind.table])
             media = copies.copy(recording) if options.media else ""
             heard = recognised_of(recording) if recording.pk in recognised else Recognised("", [])
             if options.replace_speakers:
                 number_speakers(heard.utterances)
             row = _recording_row(recording, split, media, releasing, abstracts[recording.pk], heard)
-            tables.add(RECORDINGS, split, [row])
+            tables.add(row, labelled)
             description.add_recording(recording, split, heard.by)
+        tables.start_finishing()
+        # Measured while the last blocks are being written.
+        works = list(description.works())
         files = tables.finish() | copies.files
 
     manifest = layout.Manifest(
@@ -130,7 +133,7 @@ def _write_folder(
         left_out=[layout.LeftOut(what, why, count) for (what, why), count in left_out.items() if count],
         files=dict(sorted(files.items())),
     )
-    for name, content in description.files(manifest, ROW_SHAPES).items():
+    for name, content in description.files(manifest, ROW_SHAPES, works).items():
         (folder / name).write_bytes(content)
         manifest.files[name] = layout.listing_of(folder / name)
     layout.write_manifest(folder, manifest)

@@ -76,7 +76,8 @@ def test_croissant_validates_and_reads_the_rows(folder):
 
 def test_rows_that_are_longer_than_a_block_are_all_there_in_order(team, released, monkeypatch):
     monkeypatch.setattr(tables, "BLOCK_BYTES", 100)
-    team.ingest(recording("a", clips=9, annotations=[summary("zoe", list(range(90)))]))
+    labels = [summary("zoe", list(range(30)))]
+    team.ingest(*(recording(key, clips=3, split="train", annotations=labels) for key in "abcdefghi"))
     folder = released()
     file = pyarrow.parquet.ParquetFile(folder / "parquet/summaries-train.parquet")
     assert (file.num_row_groups, file.read().to_pylist()) == (9, rows(folder, "summaries", "train"))
@@ -86,7 +87,7 @@ def test_a_recording_of_over_a_megabyte_is_released(team, released):
     long = recording("a", clips=30, split="train")
     for utterance in long["utterances"]:
         utterance["text"] += " extraordinarily" * 250
-    team.ingest(long)
+    team.ingest(long | {"recognised": long["utterances"]})
     folder = released()
     assert (folder / "recordings/train.jsonl").stat().st_size > 2**20
     stored = pyarrow.parquet.read_table(folder / "parquet/recordings-train.parquet")
