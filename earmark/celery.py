@@ -4,10 +4,11 @@ import ssl
 
 from celery import Celery
 from django.conf import settings
-from kombu.transport import sqlalchemy
+from kombu.transport import TRANSPORT_ALIASES
 
-# This transport hands its options to SQLAlchemy, so the interval can be set only here.
-sqlalchemy.Transport.polling_interval = 0.2
+from earmark import broker
+
+TRANSPORT_ALIASES["sqla"] = f"{broker.__name__}:Transport"
 
 app = Celery("earmark")
 app.conf.update(
