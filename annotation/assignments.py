@@ -209,7 +209,7 @@ def submit(user: User, assignment_id: int, body: object) -> Label:
     if sent_back and unchanged:
         raise Refused("This is the label that was sent back. Change it, or ask a question if you disagree.")
     assignment.status, assignment.draft = Status.SUBMITTED, None
-    ledger.record_work(assignment, submitting.active_ms, submitted=True)
+    ledger.record_work(assignment, submitting.active_ms, submitted=True, again=previous is not None)
     # The new version stops a draft that is still on its way from coming back as a correction.
     assignment.draft_version += 1
     update(assignment, "status", "draft", "draft_version", *ledger.CLOCK_FIELDS)

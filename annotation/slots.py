@@ -6,8 +6,8 @@ Call these inside a transaction. Gold, practice and qualification hold no slot.
 import random
 from collections import Counter
 
-from django.db.models import Exists, F, OuterRef, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Now
 
 from annotation.judging.withheld import open_to
 from annotation.kinds.registry import KINDS
@@ -75,8 +75,7 @@ def _by_place(queue: int, user: int) -> int | None:
 
 
 def _in_order(queue: int, user: int) -> int | None:
-    furthest = _furthest.value(queue, user) or 0
-    return _reopened_before.value(queue, user, furthest) or _first_after.value(queue, user, furthest)
+    return _reopened_behind.value(queue, user) or _first_ahead.value(queue, user)
 
 
 def _passed_over(queue: int, user: int) -> int | None:
@@ -108,15 +107,19 @@ def _overdue(queue: int) -> QuerySet[Assignment]:
     return Assignment.objects.filter(queue=queue, status=Status.OPEN, lease_until__lt=Now())
 
 
-@Compiled
-def _furthest(queue: int, user: int) -> QuerySet[Assignment, tuple[int]]:
+def _furthest(queue: int, user: int) -> Coalesce:
     theirs = Assignment.objects.filter(queue=queue, user=user, purpose=Purpose.WORK)
-    return theirs.order_by("-task_id").values_list("task_id")[:1]
+    return Coalesce(Subquery(theirs.order_by("-task_id").values("task_id")[:1]), 0)
 
 
 @Compiled
-def _reopened_before(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
-    return _claimable(queue, user).filter(reopened=True, pk__lt=task)[:1]
+def _reopened_behind(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
+    return _claimable(queue, user).filter(reopened=True, pk__lt=_furthest(queue, user))[:1]
+
+
+@Compiled
+def _first_ahead(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
+    return _claimable(queue, user).filter(pk__gt=_furthest(queue, user))[:1]
 
 
 @Compiled

@@ -25,9 +25,14 @@ def running_ms(user_id: int) -> int:
     return _running.value(user_id) or 0
 
 
-def record_work(assignment: Assignment, reported_ms: int, *, submitted: bool = False) -> None:
-    """Takes a client's running total for the task. The caller saves the assignment's `CLOCK_FIELDS`."""
-    labels = int(submitted and not _paid_label.value(assignment.pk))
+def record_work(
+    assignment: Assignment, reported_ms: int, *, submitted: bool = False, again: bool = False
+) -> None:
+    """Takes a client's running total for the task. The caller saves the assignment's `CLOCK_FIELDS`.
+
+    `again` says that the task already has a label from this assignment.
+    """
+    labels = int(submitted and not (again and _paid_label.value(assignment.pk)))
     now, latest = timezone.now(), _latest.first(assignment.user_id)
     before = latest.running_ms if latest else 0
     active_ms = _count_time(assignment, reported_ms, before, now)

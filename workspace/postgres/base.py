@@ -49,12 +49,12 @@ class Connection(psycopg2.extensions.connection):
 
 class Cursor(psycopg2.extensions.cursor):
     def execute(self, query: Any, values: Any = None) -> None:
-        if write := WRITE.match(query):
-            if self.connection.autocommit:
-                # Statements that are sent together are one transaction.
-                query = f"SELECT pg_advisory_xact_lock_shared({WRITERS_LOCK}); {query}"
-            elif turn.person is not None and write[1] not in turn.tables:
-                raise NeedsToBeAlone
+        write = WRITE.match(query)
+        if write and self.connection.autocommit:
+            # Statements that are sent together are one transaction.
+            query = f"SELECT pg_advisory_xact_lock_shared({WRITERS_LOCK}); {query}"
+        elif write and turn.person is not None and write[1] not in turn.tables:
+            raise NeedsToBeAlone
         elif isinstance(query, Repeated) and query.keyed:
             query, values = self._prepared(query, values), [values[at] for at in query.keyed]
         try:
@@ -67,10 +67,10 @@ class Cursor(psycopg2.extensions.cursor):
 
     def _prepared(self, query: Repeated, values: list[Any]) -> str:
         """Planning takes longer than running. Fixed values are written in, so partial indexes serve."""
-        numbers = {at: AsIs(f"${number}") for number, at in enumerate(query.keyed, 1)}
-        fixed = tuple(each for at, each in enumerate(values) if at not in numbers)
+        fixed = tuple([each for at, each in enumerate(values) if at not in query.keyed])
         prepared = cast(Connection, self.connection).prepared
         if (query, fixed) not in prepared:
+            numbers = {at: AsIs(f"${number}") for number, at in enumerate(query.keyed, 1)}
             name = f"repeated_{len(prepared)}"
             # It outlasts the transaction, even one that is undone.
             super().execute(
@@ -82,6 +82,8 @@ class Cursor(psycopg2.extensions.cursor):
 
 def _storable(value: Any) -> Any:
     """PostgreSQL holds no NUL, in text or in JSON. Dropping it from a look-up could find the wrong row."""
+    if value is None or isinstance(value, int):
+        return value
     if isinstance(value, str):
         return value.replace("\0", "\ufffd")
     if isinstance(value, Json):
