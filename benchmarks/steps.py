@@ -82,7 +82,7 @@ def _load(lead: Member, annotators: list[Member], database: str, seconds: float)
 
 def _release(earmark: Installation, server: Server) -> Figures:
     announce("Earmark: release")
-    by_api = [transfers.release_by_api(server, LABELLED) for _ in range(2)]
+    by_api = [transfers.release_by_api(server, LABELLED, earmark.folder / f"{out}.zip") for out in "ab"]
     by_command = [transfers.release_by_command(earmark, LABELLED, earmark.folder / out) for out in "ab"]
     return best(measures.RELEASE_BY_API, *by_api) | best(measures.RELEASE_BY_COMMAND, *by_command)
 

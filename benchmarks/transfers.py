@@ -1,6 +1,5 @@
 """The corpus going in and the release coming out, by API and by command."""
 
-import io
 import time
 import zipfile
 from contextlib import suppress
@@ -36,16 +35,18 @@ def ingest_by_command(earmark: Installation, project: str, bundle: Path) -> Fini
     return finished
 
 
-def release_by_api(server: Server, project: str) -> Finished:
-    """From the request until the zip file's last byte."""
+def release_by_api(server: Server, project: str, out: Path) -> Finished:
+    """From the request until the zip file's last byte is in `out`."""
     with PeakMemory(server.pid) as peak:
         start = time.perf_counter()
         release = server.lead.post(f"projects/{project}/releases/")
         report = server.lead.wait_for_job(release["job"])
-        download = server.lead.call("GET", f"releases/{release['id']}/download/").content
+        download = server.lead.call("GET", f"releases/{release['id']}/download/", stream=True)
+        with out.open("wb") as file:
+            file.writelines(download.iter_content(2**20))
         seconds = time.perf_counter() - start
     _stop_scoring(server.lead, project)
-    with zipfile.ZipFile(io.BytesIO(download)) as archive:
+    with zipfile.ZipFile(out) as archive:
         rows = sum(
             archive.read(name).count(b"\n")
             for name in archive.namelist()
