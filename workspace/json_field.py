@@ -13,6 +13,8 @@ class QuickJSONField(models.JSONField):
     """It is stored as Django's own, and read several times as fast."""
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        if value is None:
+            return None
         if isinstance(value, str) and isinstance(expression, Col):
             return _decode(value)
         return super().from_db_value(value, expression, connection)

@@ -7,20 +7,20 @@ parsed once, and the rows that hold it are given that part of the result.
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 import pyarrow.json
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annotation.releases.columns import Column, columns_of
 from annotation.releases.format import RECORDINGS, RecordingRow, ReleasedUtterance
 
 LONGEST_ROW_FOR_ARROW = 900_000
-"""In bytes. Arrow 27 cannot parse a row of about a megabyte, such as a very long recording's."""
+"""In bytes. Arrow 27 cannot parse a row of about a megabyte, such as one with a recognised transcript."""
+MOST_UTTERANCES_A_PIECE = 500
 ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 UTTERANCES = "utterances"
 # No text can hold this, since JSON escapes its quotation marks.
@@ -33,57 +33,77 @@ ENCODER = msgspec.json.Encoder()
 
 
 class Block:
-    def __init__(self) -> None:
-        self.lines: defaultdict[str, bytearray] = defaultdict(bytearray)
-        """By table."""
-        self._utterance_lines: list[bytes] = []
-        self._utterance_count = 0
-        self._bare_lines: defaultdict[str, bytearray] = defaultdict(bytearray)
-        """The rows that hold utterances, without them."""
-        self._held: defaultdict[str, list[list[range]]] = defaultdict(list)
-        """For each such row, where its utterances are among the block's."""
+    """`add` needs the GIL throughout. `lines` and `as_tables` hardly do, so other threads can call them."""
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.lines.values()))
+    def __init__(self) -> None:
+        self.size = 0
+        """Of its JSON, in bytes."""
+        self._tables: defaultdict[str, _Rows] = defaultdict(_Rows)
+        self._utterance_pieces: list[bytes] = []
+        self._utterance_count = 0
 
     def add(self, recording: RecordingRow, labelled: Mapping[str, Sequence[Any]]) -> None:
-        encoded = ENCODER.encode_lines(recording.utterances)
-        starts = [0, *(np.flatnonzero(np.frombuffer(encoded, np.uint8) == ord("\n")) + 1).tolist()]
-        listed = memoryview(encoded.replace(b"\n", b","))
-        for table, rows in {RECORDINGS: [recording], **labelled}.items():
-            for row in rows:
-                lines = self.lines[table]
-                if not hasattr(row, UTTERANCES):
-                    lines += ENCODER.encode_lines([row])
-                    continue
-                bare = ENCODER.encode_lines([msgspec.structs.replace(row, utterances=[])])
-                gap, runs = bare.index(OPENING) + len(OPENING), _runs(row.utterances)
-                lines += bare[:gap]
-                for run in runs:
-                    lines += listed[starts[run.start] : starts[run.stop]]
-                lines[-1:] = bare[gap:]
-                self._bare_lines[table] += bare
-                before = self._utterance_count
-                self._held[table].append([range(before + run.start, before + run.stop) for run in runs])
-        self._utterance_lines.append(encoded)
+        rows = [(RECORDINGS, recording), *((table, row) for table, some in labelled.items() for row in some)]
+        runs = [_runs(getattr(row, UTTERANCES, ())) for _, row in rows]
+        encoded, before = _EncodedRuns(recording.utterances, chain(*runs)), self._utterance_count
+        for (table, row), its_runs in zip(rows, runs, strict=True):
+            bare = ENCODER.encode_lines([structs.replace(row, utterances=[]) if its_runs else row])
+            gathered, pieces = self._tables[table], [bare]
+            if its_runs:
+                gap = bare.index(OPENING) + len(OPENING)
+                pieces = [bare[:gap], *encoded.listed(its_runs), bare[gap:]]
+                gathered.runs.append([range(before + run.start, before + run.stop) for run in its_runs])
+            gathered.pieces += pieces
+            gathered.bare_lines.append(bare)
+            self.size += sum(map(len, pieces))
+        self._utterance_pieces += encoded.pieces
         self._utterance_count += len(recording.utterances)
 
+    def lines(self, table: str) -> bytes:
+        return b"".join(self._tables[table].pieces)
+
     def as_tables(self, schemas: Mapping[str, pa.Schema]) -> dict[str, pa.Table]:
-        parsed = _parse(b"".join(self._utterance_lines), arrow_schema(ReleasedUtterance))
-        utterances = parsed.to_struct_array()
+        """Those that it has rows of."""
+        lines = [part for piece in self._utterance_pieces for part in (b'{"utterances":[', piece, b"]}\n")]
+        in_pieces = _parse(b"".join(lines), pa.schema([schemas[RECORDINGS].field(UTTERANCES)]))
+        utterances = pa.chunked_array([chunk.values for chunk in in_pieces[UTTERANCES].chunks])
         tables = {}
-        for name, lines in self.lines.items():
-            table = _parse(self._bare_lines.get(name, lines), schemas[name])
-            if name in self._held:
-                column = _lists(utterances, self._held[name])
-                table = table.set_column(table.schema.get_field_index(UTTERANCES), UTTERANCES, column)
-            tables[name] = table
+        for name, rows in self._tables.items():
+            tables[name] = _parse(b"".join(rows.bare_lines), schemas[name])
+            if rows.runs:
+                place, column = schemas[name].get_field_index(UTTERANCES), _lists(utterances, rows.runs)
+                tables[name] = tables[name].set_column(place, UTTERANCES, column)
         return tables
+
+
+class _Rows(Struct):
+    pieces: list[bytes] = []
+    """Of their JSON Lines."""
+    bare_lines: list[bytes] = []
+    """The same, without utterances."""
+    runs: list[list[range]] = []
+    """Where each row's utterances are among the block's, in a table that has any."""
+
+
+class _EncodedRuns:
+    """A recording's utterances as JSON, in pieces that begin and end wherever a run does."""
+
+    def __init__(self, utterances: list[ReleasedUtterance], runs: Iterable[range]) -> None:
+        ends = {edge for run in runs for edge in (run.start, run.stop)}
+        edges = sorted(ends.union(range(0, len(utterances), MOST_UTTERANCES_A_PIECE)))
+        self._places = {edge: place for place, edge in enumerate(edges)}
+        self.pieces = [ENCODER.encode(utterances[start:stop])[1:-1] for start, stop in pairwise(edges)]
+
+    def listed(self, runs: list[range]) -> list[bytes]:
+        """With commas between them."""
+        pieces = (self.pieces[self._places[run.start] : self._places[run.stop]] for run in runs)
+        return [part for piece in chain(*pieces) for part in (b",", piece)][1:]
 
 
 def _runs(utterances: Sequence[ReleasedUtterance]) -> list[range]:
     """Their positions, which rise. They are one run, unless a file's order is not that of its times."""
+    if not utterances:
+        return []
     whole = range(utterances[0].index, utterances[-1].index + 1)
     if len(whole) == len(utterances):
         return [whole]
@@ -91,8 +111,7 @@ def _runs(utterances: Sequence[ReleasedUtterance]) -> list[range]:
 
 
 def _lists(values: pa.ChunkedArray, rows: list[list[range]]) -> pa.ListArray:
-    runs = _joined(run for row in rows for run in row)
-    pieces = [chunk for run in runs for chunk in values.slice(run.start, len(run)).chunks]
+    pieces = [chunk for run in _joined(chain(*rows)) for chunk in values.slice(run.start, len(run)).chunks]
     offsets = array("i", accumulate((sum(map(len, row)) for row in rows), initial=0))
     # `pa.array` would import pandas, which takes longer than all of this.
     return pa.ListArray.from_arrays(
@@ -111,7 +130,7 @@ def _joined(runs: Iterable[range]) -> list[range]:
     return joined
 
 
-def _parse(lines: bytes | bytearray, schema: pa.Schema) -> pa.Table:
+def _parse(lines: bytes, schema: pa.Schema) -> pa.Table:
     whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines))
     exactly = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
     try:

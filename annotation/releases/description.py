@@ -12,7 +12,7 @@ from annotation.models import Guidelines
 from annotation.releases.card import Source, Work, card, description_of
 from annotation.releases.croissant import croissant
 from annotation.releases.format import CARD, CROISSANT, Manifest
-from corpus.models import Clip, Recording
+from corpus.models import Recording
 from corpus.transcript import Split
 from workspace.models import Project
 
@@ -21,9 +21,13 @@ class Description:
     def __init__(self, project: Project, replaced_speakers: bool) -> None:
         self._project, self._replaced_speakers = project, replaced_speakers
         self._sources: list[Source] = []
+        self._clips: dict[int, ClipFacts] = {}
         self._labels: defaultdict[str, list[tuple[str, Accepted[Any]]]] = defaultdict(list)
 
-    def add_recording(self, recording: Recording, split: Split, recognised_by: str) -> None:
+    def add_recording(
+        self, recording: Recording, split: Split, recognised_by: str, clips: Mapping[int, ClipFacts]
+    ) -> None:
+        self._clips.update(clips)
         self._sources.append(
             Source(
                 id=recording.key,
@@ -57,7 +61,7 @@ class Description:
 
     def works(self) -> Iterator[Work]:
         texts = Guidelines.objects.filter(queue__project=self._project).order_by("id")
-        clips = Clip.objects.filter(recording__project=self._project).values_list("id", *ClipFacts._fields)
+
         for kind in DATASET_KINDS.values():
             if labels := self._labels[kind.name]:
                 measured = [
@@ -65,12 +69,12 @@ class Description:
                     for key, each in labels
                     if each.figures is not None
                 ]
-                facts = {} if kind.whole_recording else {pk: ClipFacts(*rest) for pk, *rest in clips}
+
                 seen = {each.guidelines for _, each in labels}
                 followed = [text.markdown for text in texts if (text.queue_id, text.version) in seen]
                 yield Work(
                     kind,
                     [each for _, each in labels],
-                    kind.agreement(measured, facts),
+                    kind.agreement(measured, self._clips),
                     list(dict.fromkeys(followed)),
                 )

@@ -1,14 +1,13 @@
 """Writes each table as JSON Lines and as Parquet, a block of recordings at a time."""
 
 import hashlib
-import os
 import sys
 from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -17,14 +16,17 @@ from msgspec import Struct
 from annotation.releases.blocks import MEMORY, Block, arrow_schema
 from annotation.releases.format import RecordingRow, ReleasedFile, listing_of, parquet_file, table_file
 from corpus.transcript import SPLITS, Split
+from workspace.files import sync
 
 BLOCK_BYTES = 4 * 1024 * 1024
 """Of JSON, in all tables. Each block becomes one row group of each."""
-MOST_BLOCKS_WAITING = 3
+MOST_BLOCKS_WAITING = 2
+SWITCH_SECONDS = 0.0002
+"""The other threads need the GIL back after each call. At Python's 5 ms they would mostly be waiting."""
 
 
 class Tables(ExitStack):
-    """Rows are encoded here. Other threads do the rest, which needs no GIL: each keeps the blocks' order."""
+    """Rows are encoded here. Other threads convert, write and sync them, which needs no GIL."""
 
     def __init__(self, folder: Path, row_shapes: Mapping[str, type[Struct]]) -> None:
         super().__init__()
@@ -35,11 +37,14 @@ class Tables(ExitStack):
             for table, schema in self._schemas.items()
             for split in SPLITS
         }
+        self.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_SECONDS)
         # Entered last, so that they have finished before the files close.
-        self._lines, self._converter, self._parquet = (
+        self._syncer, self._parser, self._writer = (
             self.enter_context(ThreadPoolExecutor(1)) for _ in range(3)
         )
-        self._waiting: deque[tuple[Future[None], ...]] = deque()
+        self._syncing = self._syncer.submit(sync)
+        self._waiting: deque[Future[None]] = deque()
 
     def add(self, recording: RecordingRow, labelled: Mapping[str, Sequence[Any]]) -> None:
         """`labelled` has the recording's rows in the other tables."""
@@ -57,37 +62,39 @@ class Tables(ExitStack):
     def finish(self) -> dict[str, ReleasedFile]:
         self.start_finishing()
         self._wait_until(0)
+        # A disk may report a failure only once, so the last sync could pass in spite of it.
+        self._syncing.result()
         return {name: listing for files in self._files.values() for name, listing in files.finish().items()}
 
     def _hand_over(self, split: Split) -> None:
         block, self._blocks[split] = self._blocks[split], Block()
-        converted = self._converter.submit(block.as_tables, self._schemas)
+        parsed = self._parser.submit(block.as_tables, self._schemas)
+        self._waiting.append(self._writer.submit(self._write, block, split, parsed))
 
-        def write_lines() -> None:
-            for table, lines in block.lines.items():
-                self._files[table, split].write_lines(lines)
-
-        def write_parquet() -> None:
-            for table, rows in converted.result().items():
-                self._files[table, split].write_parquet(rows)
-
-        self._waiting.append((self._lines.submit(write_lines), self._parquet.submit(write_parquet)))
+    def _write(self, block: Block, split: Split, parsed: Future[dict[str, pa.Table]]) -> None:
+        for table, rows in parsed.result().items():
+            self._files[table, split].write(block.lines(table), rows)
+        # The disk works while the rest is made, so the sync at the end has little left to wait for.
+        if self._syncing.done():
+            self._syncing.result()
+            paths = [path for files in self._files.values() for path in files.paths]
+            self._syncing = self._syncer.submit(sync, *paths)
 
     def _wait_until(self, blocks: int) -> None:
         while len(self._waiting) > blocks:
-            for writing in self._waiting.popleft():
-                writing.result()
+            self._waiting.popleft().result()
 
 
 class _SplitFiles:
     def __init__(self, folder: Path, table: str, split: Split, schema: pa.Schema, stack: ExitStack) -> None:
-        self._folder, self._hash, self._rows = folder, hashlib.sha256(), 0
+        self._hash, self._rows = hashlib.sha256(), 0
         self._names = table_file(table, split), parquet_file(table, split)
-        for name in self._names:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        self._lines = stack.enter_context((folder / self._names[0]).open("wb"))
+        self.paths = lines, parquet = [folder / name for name in self._names]
+        for path in self.paths:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self._lines = stack.enter_context(lines.open("wb"))
         # Arrow's own file, since each write to one of Python's would wait for the GIL.
-        self._parquet_file = stack.enter_context(pa.OSFile(str(folder / self._names[1]), "wb"))
+        self._parquet_file = stack.enter_context(pa.OSFile(str(parquet), "wb"))
         self._parquet = stack.enter_context(
             pyarrow.parquet.ParquetWriter(
                 self._parquet_file,
@@ -99,12 +106,10 @@ class _SplitFiles:
             )
         )
 
-    def write_lines(self, lines: bytearray) -> None:
+    def write(self, lines: bytes, rows: pa.Table) -> None:
         self._lines.write(lines)
-        _start_writing_back(self._lines, len(lines))
-        self._hash.update(lines)
 
-    def write_parquet(self, rows: pa.Table) -> None:
+        self._hash.update(lines)
         self._parquet.write_table(rows)
         self._rows += len(rows)
 
@@ -114,12 +119,5 @@ class _SplitFiles:
         lines, parquet = self._names
         return {
             lines: ReleasedFile(self._hash.hexdigest(), self._lines.tell(), self._rows),
-            parquet: listing_of(self._folder / parquet),
+            parquet: listing_of(self.paths[1]),
         }
-
-
-def _start_writing_back(file: BinaryIO, last_bytes: int) -> None:
-    """The disk then works while the rest is made, and the sync at the end has little left to wait for."""
-    if sys.platform == "linux":
-        # Linux starts to write the pages out, and keeps them cached since they are not yet clean.
-        os.posix_fadvise(file.fileno(), file.tell() - last_bytes, last_bytes, os.POSIX_FADV_DONTNEED)

@@ -7,10 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from annotation.kinds.kind import ReleasedClip, Releasing
+from annotation.kinds.kind import ClipFacts, ReleasedClip, Releasing
 from annotation.kinds.registry import DATASET_KINDS
 from annotation.releases import format as layout
 from annotation.releases.accepted import accepted_work, unaccepted_labels
@@ -33,7 +34,21 @@ ROW_SHAPES = {layout.RECORDINGS: layout.RecordingRow} | {
     kind.table: kind.row_shape for kind in DATASET_KINDS.values()
 }
 
-StoredClip = tuple[int, int, int, bytes | memoryview]
+
+class StoredClip(NamedTuple):
+    id: int
+    recording_id: int
+    start_ms: int
+    utterances: bytes
+    number: int
+    duration_ms: int
+    utterance_count: int
+    word_count: int
+    speech_ms: int
+
+    @property
+    def facts(self) -> ClipFacts:
+        return ClipFacts(self.number, self.duration_ms, self.utterance_count, self.word_count, self.speech_ms)
 
 
 class ReleaseOptions(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -118,7 +133,7 @@ def _write_folder(
                 number_speakers(heard.utterances)
             row = _recording_row(recording, split, media, releasing, abstracts[recording.pk], heard)
             tables.add(row, labelled)
-            description.add_recording(recording, split, heard.by)
+            description.add_recording(recording, split, heard.by, {clip.id: clip.facts for clip in clips})
         tables.start_finishing()
         # Measured while the last blocks are being written.
         works = list(description.works())
@@ -146,8 +161,8 @@ def _with_clips(recordings: list[Recording]) -> Iterator[tuple[Recording, list[S
         some = recordings[first : first + RECORDINGS_A_QUERY]
         rows = Clip.objects.filter(recording__in=some).order_by("recording_id", "number")
         clips = defaultdict(list)
-        for row in rows.values_list("recording_id", "number", "start_ms", "duration_ms", "utterances"):
-            clips[row[0]].append(row[1:])
+        for clip in map(StoredClip._make, rows.values_list(*StoredClip._fields)):
+            clips[clip.recording_id].append(clip)
         yield from ((recording, clips[recording.pk]) for recording in some)
 
 
@@ -159,17 +174,17 @@ def _read_recording(
     left_out: Counter[tuple[str, str]],
 ) -> Releasing:
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
-    decoded = [decode_utterances(stored) for *_, stored in clips]
+    decoded = [decode_utterances(clip.utterances) for clip in clips]
     if options.replace_speakers:
         number_speakers(in_order(decoded))
-    for (number, start_ms, duration_ms, _), inside in zip(clips, decoded, strict=True):
+    for clip, inside in zip(clips, decoded, strict=True):
         utterances = layout.released_utterances(inside)
         releasing.utterances += utterances
-        if number in selected:
-            releasing.selected[number] = ReleasedClip(
-                start_ms / 1000, (start_ms + duration_ms) / 1000, utterances
-            )
+        if clip.number in selected:
+            start, end = clip.start_ms / 1000, (clip.start_ms + clip.duration_ms) / 1000
+            releasing.selected[clip.number] = ReleasedClip(start, end, utterances)
     releasing.utterances.sort(key=attrgetter("index"))
+
     return releasing
 
 

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.releases.blocks import OPENING, Block, arrow_schema
-from annotation.releases.format import RecordingRow, ReleasedUtterance, SummaryLabelRow, SummaryRow
+from annotation.releases.format import RecordingRow, SummaryLabelRow, SummaryRow, released_utterances
 from annotation.releases.write import ROW_SHAPES
+from corpus.transcript import Utterance
 
 SCHEMAS = {table: arrow_schema(shape) for table, shape in ROW_SHAPES.items()}
 TEXTS = st.text(max_size=5) | st.sampled_from([OPENING.decode(), "a\nb", '\\",', "]}"])
@@ -17,9 +18,10 @@ RECORDINGS = st.lists(st.tuples(st.integers(0, 3), TEXTS), min_size=1, max_size=
 
 
 def rows_of(spoken, title):
-    utterances = [
-        ReleasedUtterance(n, n / 3, n + 1.0, text, text, n, False) for n, (_, text) in enumerate(spoken)
-    ]
+    utterances = released_utterances(
+        Utterance(n, 333 * n, 1000 * n, text, n, text, estimated=n % 3 == 1)
+        for n, (_, text) in enumerate(spoken)
+    )
     clips = defaultdict(list)
     for (clip, _), utterance in zip(spoken, utterances, strict=True):
         clips[clip].append(utterance)
@@ -40,10 +42,8 @@ def test_both_forms_hold_each_row_as_it_would_be_encoded_alone(recordings):
         block.add(recording, {"summaries": summaries})
         expected["recordings"].append(recording)
         expected["summaries"] += summaries
-    expected = {table: rows for table, rows in expected.items() if rows}
-    assert block.lines == {
-        table: msgspec.json.Encoder().encode_lines(rows) for table, rows in expected.items()
-    }
     tables = block.as_tables(SCHEMAS)
-    assert {name: table.to_pylist() for name, table in tables.items()} == msgspec.to_builtins(expected)
-    assert all(table.schema == SCHEMAS[name] for name, table in tables.items())
+    assert tables.keys() == {table for table, rows in expected.items() if rows}
+    for table, columns in tables.items():
+        assert block.lines(table) == msgspec.json.Encoder().encode_lines(expected[table])
+        assert (columns.schema, columns.to_pylist()) == (SCHEMAS[table], msgspec.to_builtins(expected[table]))

@@ -84,7 +84,7 @@ def test_rows_that_are_longer_than_a_block_are_all_there_in_order(team, released
 
 
 def test_a_recording_of_over_a_megabyte_is_released(team, released):
-    long = recording("a", clips=30, split="train")
+    long = recording("a", clips=60, split="train")
     for utterance in long["utterances"]:
         utterance["text"] += " extraordinarily" * 250
     team.ingest(long | {"recognised": long["utterances"]})
