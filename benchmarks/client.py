@@ -8,6 +8,8 @@ from typing import Any
 import requests
 
 POLL_SECONDS = 0.05
+# Asking more often would slow the job, which shares the cores with the asking.
+JOB_POLL_SECONDS = 0.1
 PATIENCE_SECONDS = 150
 
 
@@ -20,12 +22,12 @@ def require(what: str, found: object, wanted: object) -> None:
         raise Failed(f"{what}: found {found}, not {wanted}.")
 
 
-def wait_until(holds: Callable[[], object], what: str) -> None:
+def wait_until(holds: Callable[[], object], what: str, pause: float = POLL_SECONDS) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not holds():
         if time.monotonic() > deadline:
             raise Failed(f"Waited {PATIENCE_SECONDS} s for {what}.")
-        time.sleep(POLL_SECONDS)
+        time.sleep(pause)
 
 
 def direct_session() -> requests.Session:
@@ -85,7 +87,7 @@ class Member:
     def wait_for_job(self, job_id: int) -> Any:
         """Its result."""
         path = f"jobs/{job_id}/"
-        wait_until(lambda: self.get(path)["finished_at"], f"job {job_id}")
+        wait_until(lambda: self.get(path)["finished_at"], f"job {job_id}", JOB_POLL_SECONDS)
         job = self.get(path)
         if job["status"] != "succeeded":
             raise Failed(f"{job['title']}: {job['status']}. {job['error']}")

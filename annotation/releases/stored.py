@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 from msgspec import Meta
 from zipstream import ZipStream
 
@@ -49,6 +50,7 @@ def record_release(project: Project, options: ReleaseOptions, folder: Path) -> N
                 title=f"Write a release to {folder.name}"[:200],
                 status=JobStatus.SUCCEEDED,
                 progress=1,
+                finished_at=timezone.now(),
             ),
             manifest=plain(manifest),
             path=str(folder),
