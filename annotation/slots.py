@@ -6,7 +6,7 @@ Call these inside a transaction. Gold, practice and qualification hold no slot.
 import random
 from collections import Counter
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Now
 
 from annotation.judging.withheld import open_to
@@ -168,7 +168,9 @@ def _claimable(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
 
 
 def _new_to(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
-    return _with_room(queue).filter(~Exists(Assignment.objects.filter(task=OuterRef("pk"), user=user)))
+    """Not by `Exists`, which PostgreSQL may answer by reading all that the person has ever held."""
+    theirs = Assignment.objects.filter(task=OuterRef("pk"), user=user, queue=queue).values("id")
+    return _with_room(queue).alias(held=Subquery(theirs)).filter(held__isnull=True)
 
 
 def _with_room(queue: int) -> QuerySet[Task, tuple[int]]:

@@ -5,7 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -17,9 +17,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from annotation import slots
 from annotation.models import Assignment, Label, Task
 from tests.cast import ABSTRACT, let_lapse, recording, write_bundle
 from tests.served import Caller, Home
+from workspace.database import on_postgres
 
 ADD_ANNOTATORS = """
 import json
@@ -116,6 +118,34 @@ def test_slots_equal_claims_plus_labels_and_nobody_is_turned_away_from_free_work
                 assert (task.taken, task.labelled) == (claims[task.pk] + labelled[task.pk], labelled[task.pk])
 
     run_state_machine_as_test(Labelling, settings=settings(max_examples=25, stateful_step_count=40))
+
+
+def work_of(action):
+    """The database's own count: index entries and rows on PostgreSQL, and steps of its program on SQLite."""
+    if not on_postgres():
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+        action()
+        connection.connection.set_progress_handler(None, 1)
+        return len(steps)
+    read = "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname NOT LIKE 'pg%'"
+    with connection.cursor() as cursor:
+        cursor.execute(read)
+        [before] = cursor.fetchone()
+        action()
+        cursor.execute(read)
+        return cursor.fetchone()[0] - before
+
+
+def test_finding_the_next_task_does_not_read_what_a_person_has_done(team):
+    team.ingest(recording("talk", clips=60, per_clip=1))
+    queue, costs = team.queue(), []
+    for labels in (5, 45):
+        for _ in range(labels):
+            team.annotator.submit(team.annotator.claim(queue))
+        slots.next_task(queue, team.annotator.user)
+        costs.append(work_of(lambda: slots.next_task(queue, team.annotator.user)))
+    assert 0 < costs[1] < costs[0] + 20
 
 
 def test_fifty_annotators_racing_for_forty_clips_at_overlap_three_leave_120_labels(tmp_path):
