@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from msgspec import Struct
 
@@ -23,7 +24,7 @@ class Adjudicating(Struct, forbid_unknown_fields=True):
 
 
 def contested(project: Project) -> QuerySet[Label, Any]:
-    """Each clip or recording that has several labels of one kind, those that are not settled first."""
+    """Each clip or recording that has several labels of one kind. Open disagreements come first."""
     kinds = [kind.name for kind in KINDS.values() if kind.has_right_answer]
     live = current_labels(project).filter(kind__in=kinds).exclude(status=LabelStatus.REJECTED)
     subjects = live.values("kind", "recording", "clip").annotate(
@@ -32,8 +33,9 @@ def contested(project: Project) -> QuerySet[Label, Any]:
         earliest=Min("id"),
         labels=Count("id", filter=Q(adjudicated=False)),
         settled=Count("id", filter=Q(adjudicated=True)),
+        unanimous=Exact(Count("content", distinct=True, filter=Q(adjudicated=False)), 1),
     )
-    return subjects.filter(labels__gt=1).order_by("settled", "earliest")
+    return subjects.filter(labels__gt=1).order_by("settled", "unanimous", "earliest")
 
 
 def has_a_stake(user: User, label: Label) -> bool:

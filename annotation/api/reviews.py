@@ -121,11 +121,12 @@ class ContestedSerializer(serializers.Serializer[Any]):
     clip = serializers.IntegerField(source="clip_number", allow_null=True)
     labels = serializers.IntegerField()
     earliest = serializers.IntegerField(help_text="The id of its earliest label.")
+    unanimous = serializers.BooleanField(help_text="Its labels are all the same.")
     adjudicated = serializers.BooleanField(source="settled")
 
 
 class Contested(Listing[Label]):
-    """The clips and recordings that have several labels of one kind, those yet to be adjudicated first."""
+    """The clips and recordings that have several labels of one kind. Open disagreements come first."""
 
     queryset = Label.objects.none()
     serializer_class = ContestedSerializer

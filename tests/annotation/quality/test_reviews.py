@@ -277,3 +277,14 @@ def test_erasing_a_recording_takes_its_reviews_and_messages(team):
     review(team.reviewer, work["label_id"], "edited", label=picks(3), comments=[{"text": "A private word"}])
     team.lead.call("post", f"recordings/{work['recording']['id']}/erase/", {"reason": "Asked"})
     assert (inbox(team.annotator), team.lead.call("get", "projects/streams/reviews/")["results"]) == ([], [])
+
+
+def test_tasks_whose_labels_differ_are_listed_before_those_that_need_no_settling(team):
+    picks_of = {"same": ([1], [1]), "differing": ([1], [2])}
+    team.ingest(
+        *(recording(key, annotations=[summary("a", a), summary("b", b)]) for key, (a, b) in picks_of.items())
+    )
+    listed = team.reviewer.call("get", "projects/streams/reviews/contested/")["results"]
+    assert [row["unanimous"] for row in listed] == [False, True]
+    assert listed[0]["recording"] == team.project.recordings.get(key="differing").pk
+    assert "They are all the same" in team.reviewer.open("/projects/streams/review/adjudication/").text
