@@ -55,6 +55,15 @@ def data_folder(settings, tmp_path_factory):
     settings.EARMARK_HOME = settings.MEDIA_ROOT = tmp_path_factory.mktemp("home")
 
 
+@pytest.fixture(autouse=True)
+def schema_in_hand(request):
+    """It takes a second or two, which must not fall on a request that a test is waiting for."""
+    if "team" in request.fixturenames:
+        from tests.schema_check import schema
+
+        schema()
+
+
 @pytest.fixture
 def bucket(settings):
     """Files are stored on the S3 server."""

@@ -13,7 +13,9 @@ for variable in ("DATABASE_URL", "BROKER_URL", "STORAGE_URL", "TRAINING_DEVICES"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 from earmark.settings import *  # noqa: F403
-from earmark.settings import DATABASES, EARMARK_HOME, database_at
+from earmark.settings import DATABASES, EARMARK_HOME, MIDDLEWARE, database_at
+
+MIDDLEWARE = [*MIDDLEWARE, "tests.schema_check.check_answers"]
 
 if url := os.environ.get("TEST_DATABASE_URL"):
     # A test server's threads would otherwise keep their connections after they end.

@@ -103,6 +103,8 @@ def test_enough_new_labels_start_a_round_and_only_a_better_run_takes_over(team, 
     assert [point["recordings"] for point in curve["points"]] == [1, 2, 4]
     assert (curve["points"][-1]["labelled"], curve["points"][-1]["score"]) == (13, better["score"])
     assert curve["doubling"]["value"] > 0
+    again = team.researcher.call("post", f"runs/{better['run']}/learning-curve/", status=202)
+    assert (again["status"], again["result"]) == ("succeeded", curve)
     page = team.researcher.open("/projects/streams/retraining/").text
     assert f"Run {better['run']}" in page
     assert "100.0 with 13" in page

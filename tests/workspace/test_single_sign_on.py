@@ -81,6 +81,15 @@ def test_connecting_takes_the_password_and_ends_with_it(team, sign_on):
     assert sign_on(Client(), "sub-1").status_code == 403
 
 
+def test_someone_with_a_password_can_disconnect(team, sign_on):
+    ada = join(team.lead, "ada")
+    send(ada, "single-sign-on/", {"current_password": PASSWORD})
+    sign_on(ada, "sub-1")
+    assert sign_on(Client(), "sub-1").status_code == 302
+    assert send(ada, "single-sign-on/", method="delete").status_code == 204
+    assert sign_on(Client(), "sub-1").status_code == 403
+
+
 def test_an_answer_that_is_forged_stale_or_meant_for_another_lets_nobody_in(team, way_back, provider):
     Identity.objects.create(user=team.lead.user, issuer=provider.issuer, subject="sub-1")
     browser = Client()

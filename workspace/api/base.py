@@ -109,6 +109,13 @@ class Pages(pagination.PageNumberPagination):
     page_size_query_param = "page_size"
     max_page_size = 1000
 
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """REST framework writes `nullable`, which OpenAPI 3.1 no longer has."""
+        paged = super().get_paginated_response_schema(schema)
+        for link in ("next", "previous"):
+            paged["properties"][link] = {"type": ["string", "null"], "format": "uri"}
+        return paged
+
 
 class Listing(Endpoint, generics.ListAPIView[Row]):
     """A paged list. `queryset` gives the rows' type, and `get_queryset` scopes them to the caller."""
