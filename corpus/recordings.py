@@ -23,7 +23,7 @@ decode_utterances = msgspec.json.Decoder(list[Utterance]).decode
 
 
 class NewClip(NamedTuple):
-    """A `Clip` that is yet to be stored. A model's instance takes ten times as long to make and to insert."""
+    """A `Clip` that is yet to be stored. A model's instance is much slower to make and to insert."""
 
     number: int
     start_ms: int

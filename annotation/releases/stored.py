@@ -13,7 +13,14 @@ from msgspec import Meta
 from zipstream import ZipStream
 
 from annotation.models import Release
-from annotation.releases.format import MANIFEST, Manifest, read_manifest, row_counts, withdraw
+from annotation.releases.format import (
+    MANIFEST,
+    Manifest,
+    holds_recording,
+    read_manifest,
+    row_counts,
+    withdraw,
+)
 from annotation.releases.write import ReleaseOptions, remove_parts, write_release
 from corpus.liveness import ended_only
 from corpus.selection import require_clips, select
@@ -34,10 +41,21 @@ def start_release(project: Project, new: NewRelease, by: User | None = None) -> 
     return _add_release(project, new, by)
 
 
-def record_release(project: Project, options: ReleaseOptions, folder: Path) -> None:
-    """Notes a release that a command wrote, so that pages can use it and an erasure can withdraw it."""
-    manifest = read_manifest(folder)
+def release_to_folder(
+    project: Project, options: ReleaseOptions, folder: Path, progress: Progress
+) -> Manifest:
+    """For a command. The release is noted, so that pages can use it and an erasure can withdraw it."""
+    erasures = project.jobs.filter(name="erase")
+    earlier = set(erasures.values_list("id", flat=True))
+    manifest = write_release(project, options, folder, progress)
     with transaction.atomic():
+        # An erasure waits for a job, but knows nothing of this release until now.
+        for erased in erasures.exclude(pk__in=earlier).values_list("arguments", flat=True):
+            if holds_recording(folder, erased["key"]):
+                withdraw(folder, erased["reason"])
+                raise Conflict(
+                    f"{erased['key']} was erased meanwhile, so the release was withdrawn. Make a new one."
+                )
         known = project.releases.filter(path=str(folder), manifest=plain(manifest), withdrawn="").first()
         release = known or Release.objects.create(
             project=project,
@@ -58,6 +76,7 @@ def record_release(project: Project, options: ReleaseOptions, folder: Path) -> N
     if files_are_shared() and not release.files.has(MANIFEST):
         for name in [*manifest.files, MANIFEST]:
             release.files.take(name, folder / name)
+    return manifest
 
 
 @transaction.atomic

@@ -173,6 +173,8 @@ def _read_recording(
     options: ReleaseOptions,
     left_out: Counter[tuple[str, str]],
 ) -> Releasing:
+    if not clips:
+        raise Conflict(f"{recording.key} was erased meanwhile. Make the release again.")
     releasing = Releasing(recording.key, recording.language, [], {}, options.keep_chitchat, left_out, [])
     decoded = [decode_utterances(clip.utterances) for clip in clips]
     if options.replace_speakers:

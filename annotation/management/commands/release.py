@@ -3,8 +3,8 @@ from pathlib import Path
 
 from annotation.releases.format import release_hash, row_counts
 from annotation.releases.left_out import left_out_in_words
-from annotation.releases.stored import record_release
-from annotation.releases.write import ReleaseOptions, write_release
+from annotation.releases.stored import release_to_folder
+from annotation.releases.write import ReleaseOptions
 from corpus.filter_options import add_filter_options, filters_from
 from corpus.transcript import SPLITS
 from workspace.command import EarmarkCommand
@@ -36,8 +36,7 @@ class Command(EarmarkCommand):
             media=options.media,
             replace_speakers=options.replace_speakers,
         )
-        manifest = write_release(project, chosen, out, self.progress)
-        record_release(project, chosen, out)
+        manifest = release_to_folder(project, chosen, out, self.progress)
         rows = row_counts(manifest)
         lines = [
             table(

@@ -8,10 +8,12 @@ import zipfile
 import pytest
 from django.core.management import CommandError
 
+from annotation.releases import write
 from corpus.media import attach_media
 from corpus.transcript import SPLITS
 from tests.cast import ABSTRACT, command, recording, run_jobs, silence, summary, write_bundle
 from tests.served import Home
+from workspace.command import TerminalProgress
 from workspace.models import Job
 
 WHOLE = [{"text": "Clouds.", "utterances": [1]}, {"text": "Unlinked."}]
@@ -135,6 +137,30 @@ def test_the_download_is_the_folder_as_it_was_made_even_if_the_job_runs_twice(te
     assert {name.partition("/")[2]: archive.read(name) for name in archive.namelist()} == expected
     assert int(response["Content-Length"]) == len(body)
     assert Job.objects.get(pk=made["job"]).status == "succeeded"
+
+
+def test_a_commands_release_is_listed_with_a_job_that_has_ended(team, release):
+    release()
+    [listed] = team.researcher.call("get", "projects/streams/releases/")["results"]
+    job = team.researcher.call("get", f"jobs/{listed['job']}/")
+    assert (job["status"], bool(job["finished_at"])) == ("succeeded", True)
+
+
+@pytest.mark.parametrize("key", ["a", "c"], ids=["already written", "yet to be read"])
+def test_a_recording_that_is_erased_while_a_command_writes_is_in_no_release(
+    team, release, tmp_path, monkeypatch, key
+):
+    def erase_after_the_first(_, stage, done, total):
+        if done == 1:
+            doomed = team.project.recordings.get(key=key)
+            team.lead.call("post", f"recordings/{doomed.pk}/erase/", {"reason": "Asked to."})
+
+    monkeypatch.setattr(write, "RECORDINGS_A_QUERY", 1)
+    monkeypatch.setattr(TerminalProgress, "advance", erase_after_the_first)
+    with pytest.raises(CommandError, match=f"{key} was erased meanwhile"):
+        release()
+    assert contents(tmp_path / "release").keys() <= {"manifest.json"}
+    assert not team.project.releases.exists()
 
 
 def test_an_unfinished_release_cannot_be_downloaded(team, release):
