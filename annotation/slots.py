@@ -13,7 +13,7 @@ from annotation.judging.withheld import open_to
 from annotation.kinds.registry import KINDS
 from annotation.models import HAS_ROOM, PLACED, Assignment, Purpose, Queue, Status, Task
 from annotation.sharing import next_in_share, share_tasks
-from workspace.compiled import Compiled, CompiledUpdate
+from workspace.compiled import Compiled, CompiledFirst, CompiledUpdate
 from workspace.database import go_alone
 from workspace.models import User
 
@@ -112,22 +112,22 @@ def _furthest(queue: int, user: int) -> Coalesce:
     return Coalesce(Subquery(theirs.order_by("-task_id").values("task_id")[:1]), 0)
 
 
-@Compiled
+@CompiledFirst
 def _reopened_behind(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(reopened=True, pk__lt=_furthest(queue, user))[:1]
 
 
-@Compiled
+@CompiledFirst
 def _first_ahead(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(pk__gt=_furthest(queue, user))[:1]
 
 
-@Compiled
+@CompiledFirst
 def _reopened_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(reopened=True, pk__gt=task)[:1]
 
 
-@Compiled
+@CompiledFirst
 def _first_after(queue: int, user: int, task: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(pk__gt=task)[:1]
 
@@ -137,28 +137,28 @@ def place_of(task: int) -> QuerySet[Task, tuple[int | None]]:
     return Task.objects.filter(pk=task).values_list("place")
 
 
-@Compiled
+@CompiledFirst
 def _furthest_place(queue: int, user: int) -> QuerySet[Assignment, tuple[int | None]]:
     theirs = Assignment.objects.filter(PLACED, queue=queue, user=user)
     return theirs.order_by("-place").values_list("place")[:1]
 
 
-@Compiled
+@CompiledFirst
 def _reopened_place(queue: int, user: int, place: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(PLACED, reopened=True, place__lt=place).order_by("place")[:1]
 
 
-@Compiled
+@CompiledFirst
 def _next_place(queue: int, user: int, place: int) -> QuerySet[Task, tuple[int]]:
     return _claimable(queue, user).filter(PLACED, place__gt=place).order_by("place")[:1]
 
 
-@Compiled
+@CompiledFirst
 def _first_even_if_locked(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
     return _new_to(queue, user)[:1]
 
 
-@Compiled
+@CompiledFirst
 def _last_with_room(queue: int) -> QuerySet[Task, tuple[int]]:
     return _with_room(queue).reverse()[:1]
 
@@ -168,8 +168,9 @@ def _claimable(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
 
 
 def _new_to(queue: int, user: int) -> QuerySet[Task, tuple[int]]:
-    """Not by `Exists`, which PostgreSQL may answer by reading all that the person has ever held."""
-    theirs = Assignment.objects.filter(task=OuterRef("pk"), user=user, queue=queue).values("id")
+    """PostgreSQL may read all of a person's assignments, given `Exists` or a user that an index can match."""
+    of_task = Assignment.objects.filter(task=OuterRef("pk")).alias(person=F("user") + 0)
+    theirs = of_task.filter(person=user).values("id")
     return _with_room(queue).alias(held=Subquery(theirs)).filter(held__isnull=True)
 
 

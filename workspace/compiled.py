@@ -24,6 +24,8 @@ class Repeated(str):
 
     keyed: dict[int, int]
     """The places of the parameters that change between runs, and which key each is."""
+    unsorted = False
+    """Whether its order must come from an index."""
 
 
 class Reading(NamedTuple):
@@ -38,6 +40,8 @@ class Reading(NamedTuple):
 
 class Compiled(Generic[Row]):
     """Decorates a function from ids or other keys to a queryset."""
+
+    _unsorted = False
 
     def __init__(self, build: Callable[..., QuerySet[Row, Any]]) -> None:
         self._build = build
@@ -75,6 +79,7 @@ class Compiled(Generic[Row]):
         # A text column has turned its placeholder into text.
         keys = {str(FIRST_PLACEHOLDER + key): key for key in range(len(signature(self._build).parameters))}
         sql = Repeated(text)
+        sql.unsorted = self._unsorted
         sql.keyed = {at: keys[str(each)] for at, each in enumerate(parameters) if str(each) in keys}
         return sql, parameters
 
@@ -103,6 +108,16 @@ class Compiled(Generic[Row]):
             parameters[at] = keys[key]
         cursor.execute(sql, parameters)
         return cursor
+
+
+class CompiledFirst(Compiled[Row]):
+    """For the first row in the order of an index, whatever PostgreSQL's statistics say.
+
+    They know nothing of a new queue, so it would take the rows to be few, and read and sort them all. It is
+    told to avoid sorting, which holds until the transaction ends.
+    """
+
+    _unsorted = True
 
 
 class CompiledUpdate(Compiled[Row]):

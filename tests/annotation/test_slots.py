@@ -137,15 +137,26 @@ def work_of(action):
         return cursor.fetchone()[0] - before
 
 
+def cost_of_next_task(queue, person, labels):
+    for _ in range(labels):
+        person.submit(person.claim(queue))
+    slots.next_task(queue, person.user)
+    return work_of(lambda: slots.next_task(queue, person.user))
+
+
 def test_finding_the_next_task_does_not_read_what_a_person_has_done(team):
     team.ingest(recording("talk", clips=60, per_clip=1))
-    queue, costs = team.queue(), []
-    for labels in (5, 45):
-        for _ in range(labels):
-            team.annotator.submit(team.annotator.claim(queue))
-        slots.next_task(queue, team.annotator.user)
-        costs.append(work_of(lambda: slots.next_task(queue, team.annotator.user)))
-    assert 0 < costs[1] < costs[0] + 20
+    queue = team.queue()
+    early, late = (cost_of_next_task(queue, team.annotator, labels) for labels in (5, 45))
+    assert 0 < late < early + 20
+
+
+def test_finding_the_next_task_does_not_read_a_queue_that_is_newer_than_the_statistics(team):
+    team.ingest(recording("talk", clips=900, per_clip=1))
+    known = cost_of_next_task(team.queue(), team.annotator, 2)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE" if on_postgres() else "SELECT 1")
+    assert 0 < cost_of_next_task(team.queue(), team.annotator, 2) < known + 100 < 800
 
 
 def test_fifty_annotators_racing_for_forty_clips_at_overlap_three_leave_120_labels(tmp_path):

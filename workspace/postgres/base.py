@@ -76,7 +76,8 @@ class Cursor(psycopg2.extensions.cursor):
             super().execute(
                 f"PREPARE {name} AS {query}", [numbers.get(at, each) for at, each in enumerate(values)]
             )
-            prepared[query, fixed] = f"EXECUTE {name}({', '.join(['%s'] * len(numbers))})"
+            planning = "SET LOCAL enable_sort = off; " if query.unsorted else ""
+            prepared[query, fixed] = f"{planning}EXECUTE {name}({', '.join(['%s'] * len(numbers))})"
         return prepared[query, fixed]
 
 
