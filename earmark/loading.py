@@ -4,10 +4,10 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 
-# The API's libraries import these wherever they are installed, for features that Earmark does not use.
-UNUSED_BY_THE_API = ("django.contrib.postgres", "jinja2", "requests")
+# REST framework, Django's test tools and Celery import these wherever they are installed, for features that
+# Earmark does not use.
+OPTIONAL = ("django.contrib.postgres", "jinja2", "psutil", "pygments", "requests")
 
 
 @contextmanager
@@ -24,12 +24,13 @@ def loading() -> Iterator[None]:
         gc.enable()
 
 
-def load_api_libraries() -> None:
-    hidden = [name for name in UNUSED_BY_THE_API if name not in sys.modules]
+@contextmanager
+def without_optional_libraries() -> Iterator[None]:
+    hidden = [name for name in OPTIONAL if name not in sys.modules]
     # None makes an import fail, as if the module were not installed.
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
-        import_module("drf_spectacular.views")
+        yield
     finally:
         for name in hidden:
             del sys.modules[name]

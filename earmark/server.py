@@ -15,7 +15,7 @@ from gunicorn.app.base import BaseApplication
 
 from earmark.balance import EvenWorker, web_processes
 from earmark.keeper import WorkerKeeper
-from earmark.loading import load_api_libraries, loading
+from earmark.loading import loading, without_optional_libraries
 from workspace.errors import Refused
 from workspace.home import DEFAULT_PORT, remember_address
 
@@ -75,8 +75,7 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
 def _load() -> WSGIHandler:
     """Runs before the forks, so that the worker and the web processes share all that it imports."""
-    with loading():
-        load_api_libraries()
+    with loading(), without_optional_libraries():
         application = WSGIHandler()
         get_resolver().resolve("/")
         resolve_name(settings.CELERY_APP)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from earmark.loading import UNUSED_BY_THE_API
+from earmark.loading import OPTIONAL
 
 SERVER = """
 import django, gc, sys
@@ -15,5 +15,5 @@ import requests
 
 def test_the_server_starts_without_libraries_that_it_may_never_need_and_can_still_import_them(monkeypatch):
     monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "earmark.settings")
-    command = [sys.executable, "-c", SERVER, *UNUSED_BY_THE_API, "pyarrow", "pandas", "torch"]
+    command = [sys.executable, "-c", SERVER, *OPTIONAL, "pyarrow", "pandas", "torch"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == ["True"]
