@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import scale
 from benchmarks.installation import compile_source
-from benchmarks.measures import POSTGRES, SQLITE, Figures, conditions, table
+from benchmarks.measures import POSTGRES, SQLITE, Figures, Round, conditions, table
 from benchmarks.peer import measure_peer
 from benchmarks.steps import STEPS, announce, measure_earmark
 
@@ -29,6 +29,9 @@ def options_parser() -> argparse.ArgumentParser:
         default=Path(tempfile.gettempdir(), "earmark-peer"),
         metavar="DIR",
         help="where Label Studio is installed, or will be (default: %(default)s)",
+    )
+    add(
+        "--rounds", type=int, default=1, help="measure both by turns, and give medians (default: %(default)s)"
     )
     add("--no-peer", action="store_true", help="measure Earmark alone")
     add("--browser", action="store_true", help="time the workbench too, in Chromium")
@@ -57,19 +60,22 @@ def main() -> None:
     else:
         if options.browser and not (shutil.which("chromium") and shutil.which("ffmpeg")):
             parser.error("--browser needs chromium and ffmpeg on PATH.")
-        peer: Figures = {}
-        if not options.no_peer:
-            script = Path(os.environ.get("EARMARK_SAMPLES", ""), "peer", "run")
-            if not script.is_file():
-                parser.error("set EARMARK_SAMPLES to the folder that holds peer/run, or pass --no-peer.")
-            announce("Label Studio")
-            peer = measure_peer(script, options.peer_folder, browser=options.browser)
-            loads.append(("after Label Studio", os.getloadavg()[0]))
-        report = table(
-            peer, measure_earmark(options.steps, options.seed, options.seconds, browser=options.browser)
-        )
+        script = Path(os.environ.get("EARMARK_SAMPLES", ""), "peer", "run")
+        if not (options.no_peer or script.is_file()):
+            parser.error("set EARMARK_SAMPLES to the folder that holds peer/run, or pass --no-peer.")
+        if options.rounds < 1:
+            parser.error("--rounds needs at least 1.")
+        report = table([_round(options, script, options.seed + number) for number in range(options.rounds)])
     loads.append(("at the end", os.getloadavg()[0]))
     print(f"{report}\n\n{conditions(options.seed, loads)}")
+
+
+def _round(options: argparse.Namespace, script: Path, seed: int) -> Round:
+    peer: Figures = {}
+    if not options.no_peer:
+        announce("Label Studio")
+        peer = measure_peer(script, options.peer_folder, browser=options.browser)
+    return Round(peer, measure_earmark(options.steps, seed, options.seconds, browser=options.browser))
 
 
 if __name__ == "__main__":

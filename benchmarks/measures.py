@@ -4,6 +4,7 @@ import math
 import os
 import platform
 from collections.abc import Iterable, Sequence
+from statistics import median
 
 import psutil
 from msgspec import Struct
@@ -25,6 +26,11 @@ class Transfer(Struct, frozen=True):
 
 
 Figures = dict[Measure, float]
+
+
+class Round(Struct):
+    peer: Figures
+    earmark: Figures
 
 
 def _transfer(name: str, times_faster: float) -> Transfer:
@@ -89,31 +95,42 @@ def markdown(rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def table(peer: Figures, earmark: Figures) -> str:
+def table(rounds: Sequence[Round]) -> str:
     rows = [
-        ["measure", "Label Studio", "Earmark", "times better", "goal", "met"],
-        ["---", "--:", "--:", "--:", "--:", "---"],
-        *(_row(measure, peer.get(measure), earmark[measure]) for measure in ORDER if measure in earmark),
+        ["measure", "Label Studio", "Earmark", "times better", "by round", "goal", "met"],
+        ["---", "--:", "--:", "--:", "--:", "--:", "---"],
+        *(_row(measure, rounds) for measure in ORDER if measure in rounds[0].earmark),
     ]
     return markdown(rows)
 
 
-def _row(measure: Measure, theirs: float | None, ours: float) -> list[str]:
-    ratio = None if theirs is None else ours / theirs if measure.higher_is_better else theirs / ours
+def _row(measure: Measure, rounds: Sequence[Round]) -> list[str]:
+    ours = [each.earmark[measure] for each in rounds]
+    theirs = [each.peer[measure] for each in rounds if measure in each.peer]
+    ratio = _ratio(measure, median(theirs), median(ours)) if theirs else None
     goal, met = ABSENT, None
     if measure.at_most:
-        goal, met = amount(measure.at_most, measure.unit), ours <= measure.at_most
+        goal, met = amount(measure.at_most, measure.unit), median(ours) <= measure.at_most
     elif measure.times_better:
         goal, met = f"{measure.times_better:g}×", None if ratio is None else ratio >= measure.times_better
+    if theirs and not measure.at_most:
+        by_round = [f"{_ratio(measure, *pair)}×" for pair in zip(theirs, ours, strict=True)]
+    else:
+        by_round = [amount(each, measure.unit) for each in ours]
     return [
         measure.name,
-        ABSENT if theirs is None else amount(theirs, measure.unit),
-        amount(ours, measure.unit),
-        # Rounded down, so that a near miss never reads as the goal.
-        ABSENT if ratio is None else f"{math.floor(ratio * 10) / 10}×",
+        amount(median(theirs), measure.unit) if theirs else ABSENT,
+        amount(median(ours), measure.unit),
+        ABSENT if ratio is None else f"{ratio}×",
+        ", ".join(by_round),
         goal,
         {True: "yes", False: "no", None: ABSENT}[met],
     ]
+
+
+def _ratio(measure: Measure, theirs: float, ours: float) -> float:
+    """Rounded down, so that a near miss never reads as the goal."""
+    return math.floor(10 * (ours / theirs if measure.higher_is_better else theirs / ours)) / 10
 
 
 def amount(value: float, unit: str) -> str:
