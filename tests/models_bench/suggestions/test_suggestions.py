@@ -104,14 +104,14 @@ def test_a_claim_by_doubt_reads_its_task_from_an_index(team, finished):
     with connection.cursor() as cursor:
         explain = "EXPLAIN QUERY PLAN"
         if connection.vendor == "postgresql":
-            # With so few rows, sorting them would be cheaper.
-            cursor.execute("SET LOCAL enable_sort = off; SET LOCAL plan_cache_mode = force_generic_plan")
+            cursor.execute("RESET enable_sort; SET LOCAL plan_cache_mode = force_generic_plan")
             cursor.execute("DISCARD PLANS")
             explain = "EXPLAIN"
         for sql, values in by_place:
             cursor.execute(sql, values)
-            # On PostgreSQL, this is the statement that runs the kept plan.
-            cursor.execute(f"{explain} {connection.ops.last_executed_query(cursor, sql, values)}")
+            # On PostgreSQL, the last statement is the one that runs the kept plan.
+            sent = connection.ops.last_executed_query(cursor, sql, values)
+            cursor.execute(f"{explain} {sent.rpartition('; ')[2]}")
             plan = str(cursor.fetchall())
             assert "TEMP B-TREE" not in plan and "Sort" not in plan, plan  # noqa: PT018
             assert any(name in plan for name in ("furthest_place", "reopened_places", "placed_tasks")), plan
