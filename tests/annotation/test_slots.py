@@ -154,8 +154,9 @@ def test_finding_the_next_task_does_not_read_what_a_person_has_done(team):
 def test_finding_the_next_task_does_not_read_a_queue_that_is_newer_than_the_statistics(team):
     team.ingest(recording("talk", clips=900, per_clip=1))
     known = cost_of_next_task(team.queue(), team.annotator, 2)
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE" if on_postgres() else "SELECT 1")
+    if on_postgres():
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
     assert 0 < cost_of_next_task(team.queue(), team.annotator, 2) < known + 100 < 800
 
 
